@@ -1,0 +1,1 @@
+"""An Arabic search engine that indexes words, roots, noun phrases and keyphrases."""
