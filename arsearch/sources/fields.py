@@ -116,6 +116,13 @@ def to_document(record: Record, name: str, line: int, options: ReadOptions) -> D
     return checked_document(identifier, _as_text(text), _as_text(title), merge_metadata(metadata))
 
 
+def numbered(records: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
+    """Records that share a line are numbered by position instead, so that their derived ids differ."""
+    if len({line for line, _ in records}) == len(records):
+        return records
+    return [(position, record) for position, (_, record) in enumerate(records, 1)]
+
+
 def missing_field(role: str, wanted: str | None, names: Iterable[str]) -> InputError:
     field = f'field "{wanted}"' if wanted else f"{role} field"
     return InputError(f"no {field} among {', '.join(names):.200}; name one with --{role}-field")

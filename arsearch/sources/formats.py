@@ -37,6 +37,9 @@ _SUFFIXES = {
 _FORMAT_OF_SUFFIX = {suffix: format for format, names in _SUFFIXES.items() for suffix in names.split()}
 _COMPRESSED_SUFFIXES = (".gz", ".xz")
 
+# Zip archives, Office files from before 2007, and RTF.
+UNREAD_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+
 _OPENINGS = {
     Format.JSON_LINES: re.compile(r'\{\s*"'),
     Format.JSON: re.compile(r'\[\s*\{\s*"'),

@@ -10,7 +10,7 @@ import orjson
 
 from arsearch.documents import MAX_NESTING
 from arsearch.sources.encodings import UTF_8
-from arsearch.sources.fields import ReadOptions, Record, find_roles
+from arsearch.sources.fields import ReadOptions, Record, find_roles, numbered
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
 
 _BLOCK_BYTES = 1 << 20
@@ -76,18 +76,14 @@ def read_json_lines(
 
 
 def read_json(source: Source, options: ReadOptions) -> Iterator[tuple[int, Record]]:
-    """Records from an array, from objects one after another, or from the array that an object wraps.
-
-    Records that share a line are numbered by their position instead, so that their ids differ.
-    """
+    """Records from an array, from objects one after another, or from the array that an object wraps."""
     if not _is_one_value(source) and _has_second_line(source):
         yield from read_json_lines(source, options)
         return
     records = list(_records(source, source.text(), 1))
     if len(records) == 1:
         records = _unwrapped(records[0][1], options) or records
-    lines, values = [line for line, _ in records], [record for _, record in records]
-    yield from records if len(set(lines)) == len(lines) else enumerate(values, 1)
+    yield from numbered(records)
 
 
 def _unwrapped(wrapper: Record, options: ReadOptions) -> list[tuple[int, Record]]:
@@ -124,9 +120,7 @@ def _records(source: Source, text: str, line: int) -> Iterator[tuple[int, Record
             value = orjson.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
         except ValueError as error:
             line += text.count("\n", counted, getattr(error, "pos", counted))
-            cause = (
-                getattr(error, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
-            )
+            cause = re.sub("( starting)? at$", "", getattr(error, "msg", "a number is too long"))
             raise source.fault(f"malformed JSON: {cause}", line) from None
         except RecursionError:
             raise source.fault(f"the record is nested more than {MAX_NESTING} levels deep", line) from None

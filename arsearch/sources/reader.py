@@ -3,21 +3,32 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document
+from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document, as_document
 from arsearch.errors import InputError
-from arsearch.sources import json_records, plain
-from arsearch.sources.fields import ReadOptions, Record, to_document
+from arsearch.sources import delimited, html, json_records, office, pdf, plain, trec, xml
+from arsearch.sources.fields import ReadOptions, Record, find_roles, missing_field, to_document
 from arsearch.sources.files import SourceFile
-from arsearch.sources.formats import Format, format_of_name
+from arsearch.sources.formats import UNREAD_SIGNATURES, Format, format_of_name, format_of_opening
 from arsearch.sources.passages import cut_passages
 from arsearch.sources.streams import Source, open_source
+from arsearch.sources.tables import as_number
+
+Records = Iterable[tuple[int, Record]]
+Documents = Iterator[tuple[int, Document]]
 
 _DEFAULTS = ReadOptions()
+_OPENING_CHARACTERS = 4096
+_WHOLE_FILE_READERS = {
+    Format.TEXT: plain.read_plain,
+    Format.MARKDOWN: plain.read_markdown,
+    Format.HTML: html.read_html,
+    Format.WORD: office.read_word,
+}
 
 
 def read_documents(
     file: SourceFile, options: ReadOptions = _DEFAULTS, span: tuple[int, int] | None = None
-) -> Iterator[tuple[int, Document]]:
+) -> Documents:
     """Stream a file's documents, each with its line, row or page number.
 
     Any fault of the file raises `InputError`, perhaps after some documents were yielded.
@@ -25,8 +36,7 @@ def read_documents(
     """
     with open_source(file.path) as source:
         documents = _documents(source, file, options, span)
-        if options.passages:
-            words = options.passages
+        if words := options.passages:
             documents = ((line, part) for line, whole in documents for part in cut_passages(whole, words))
         if first := next(documents, None):
             yield first
@@ -36,9 +46,21 @@ def read_documents(
 
 
 def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
-    """Stream the records of a JSON Lines, JSON, CSV, TSV, xlsx or TREC file, each with its line or row."""
+    """Stream the records of a JSON Lines, JSON, CSV, TSV, xlsx, XML or TREC file, with their line or row.
+
+    Keys are as the file spells them, and the cells of CSV and TSV are strings.
+    """
     with open_source(file.path) as source:
-        yield from json_records.read_json_lines(source, _DEFAULTS)
+        format = _format(source, file)
+        if format is Format.WORKBOOK:
+            for _, records in office.read_sheets(source, _DEFAULTS):
+                yield from records
+        elif format is Format.XML:
+            yield from xml.find_records(xml.parse_xml(source), _DEFAULTS)
+        elif format in (Format.TEXT, Format.DELIMITED):
+            yield from delimited.read_delimited(source, _DEFAULTS)
+        else:
+            yield from _records(source, format, _DEFAULTS, None)
 
 
 def split_file(file: SourceFile, size: int) -> list[tuple[int, int] | None]:
@@ -58,34 +80,121 @@ def _named_format(file: SourceFile) -> Format | None:
     return None if file.path is None else format_of_name(file.path) or format_of_name(Path(file.name))
 
 
+def _format(source: Source, file: SourceFile) -> Format:
+    """A suffix decides, except those under which people keep several formats."""
+    named = _named_format(file)
+    if named not in (None, Format.TEXT, Format.XML, Format.TREC):
+        return named
+    if named is None:
+        with source.open_bytes() as stream:
+            signature = stream.read(5)
+        if signature == b"%PDF-":
+            return Format.PDF
+        if signature.startswith(UNREAD_SIGNATURES):
+            raise source.fault("its type is not one that arsearch reads; save it as .docx, .xlsx or text")
+    with source.open_text("replace") as text:
+        found = format_of_opening(text.read(_OPENING_CHARACTERS))
+    if named is Format.XML and found not in (Format.TREC, Format.HTML):
+        return named
+    return Format.TREC if named is Format.TREC and found in (Format.TEXT, Format.XML) else found
+
+
+def _records(source: Source, format: Format, options: ReadOptions, span: tuple[int, int] | None) -> Records:
+    match format:
+        case Format.JSON_LINES:
+            return json_records.read_json_lines(source, options, span)
+        case Format.JSON:
+            return json_records.read_json(source, options)
+        case Format.TREC:
+            return trec.read_trec(source)
+    raise source.fault("it is not a table or a list of records")
+
+
 def _documents(
     source: Source, file: SourceFile, options: ReadOptions, span: tuple[int, int] | None
-) -> Iterator[tuple[int, Document]]:
-    format = _named_format(file)
-    if format is Format.JSON_LINES:
-        return _from_records(source, json_records.read_json_lines(source, options, span), file.name, options)
-    if format is Format.JSON:
-        return _from_records(source, json_records.read_json(source, options), file.name, options)
-    title, text = plain.read_markdown(source) if format is Format.MARKDOWN else plain.read_plain(source)
-    return iter([(1, Document(file.name, text, title))] if text or title else [])
+) -> Documents:
+    format, name = _format(source, file), file.name
+    if format in _WHOLE_FILE_READERS:
+        return _whole(source, name, *_WHOLE_FILE_READERS[format](source))
+    match format:
+        case Format.PDF:
+            return _pages(source, name)
+        case Format.WORKBOOK:
+            return _sheets(source, name, options)
+        case Format.DELIMITED:
+            return _from_cells(source, delimited.read_delimited(source, options), name, options)
+        case Format.XML:
+            root = xml.parse_xml(source)
+            if records := xml.find_records(root, options):
+                return _from_cells(source, records, name, options)
+            return _whole(source, name, *xml.whole_text(root))
+        case Format.TREC:
+            # Its fields are fixed, so names given for the tables beside it do not apply.
+            options = ReadOptions(prefix_ids=options.prefix_ids)
+    records_read = _records(source, format, options, span)
+    return _from_records(source, records_read, name, options, is_whole=span is None)
+
+
+def _whole(source: Source, name: str, title: str, text: str) -> Documents:
+    if title or text:
+        yield 1, _checked(source, 1, Document(name, text, title))
+
+
+def _pages(source: Source, name: str) -> Documents:
+    for page, title, text in pdf.read_pages(source):
+        yield (
+            page,
+            _checked(
+                source, page, Document(f"{name}#page={page}", text, title, {"page": page, "parent": name})
+            ),
+        )
+
+
+def _checked(source: Source, line: int, document: Document) -> Document:
+    try:
+        return as_document(document)
+    except InputError as error:
+        raise source.fault(error, line) from None
+
+
+def _sheets(source: Source, name: str, options: ReadOptions) -> Documents:
+    for position, (sheet, records) in enumerate(office.read_sheets(source, options)):
+        # Every sheet numbers its rows from 1, so the later ones add their name to derived ids.
+        yield from _from_cells(source, records, f"{name}#{sheet}" if position else name, options)
+
+
+def _from_cells(source: Source, records: Records, name: str, options: ReadOptions) -> Documents:
+    """Cells have no types: an empty one is no value, and one that spells a number is that number."""
+    for line, document in _from_records(source, records, name, options):
+        document.metadata = {key: as_number(cell) for key, cell in document.metadata.items() if cell != ""}
+        yield line, document
 
 
 def _from_records(
-    source: Source, records: Iterable[tuple[int, Record]], name: str, options: ReadOptions
-) -> Iterator[tuple[int, Document]]:
+    source: Source, records: Records, name: str, options: ReadOptions, is_whole: bool = True
+) -> Documents:
     is_standard = not (options.id_field or options.title_field or options.text_field or options.prefix_ids)
+    lacks_title_field = is_whole and bool(options.title_field)
+    record: Record = {}
     for line, record in records:
         # Large collections are nearly always just these three strings, which need no further checks.
         if is_standard and len(record) == 3:
             identifier, title, text = record.get("_id"), record.get("title"), record.get("text")
             if (
-                type(identifier) is type(title) is type(text) is str
+                type(identifier) is str
+                and type(title) is str
+                and type(text) is str
                 and identifier.strip()
                 and len(title) + len(text) <= MAX_DOCUMENT_CHARACTERS
             ):
                 yield line, Document(identifier, text, title, {})
                 continue
+        lacks_title_field = lacks_title_field and not find_roles(tuple(record), options).title
         try:
-            yield line, to_document(record, name, line, options)
+            document = to_document(record, name, line, options)
         except InputError as error:
             raise source.fault(error, line) from None
+        yield line, document
+    # Some records may lack a title; if all do, the field's name is mistyped.
+    if lacks_title_field and record:
+        raise source.fault(missing_field("title", options.title_field, record))

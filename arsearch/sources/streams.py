@@ -46,6 +46,16 @@ class Source:
             raise self.fault(f"it expands to over {MAX_EXPANSION_RATIO} times its size, which is the limit")
 
     @contextmanager
+    def parsing(self, kind: str) -> Iterator[None]:
+        """Name the file in whatever a format's library raises: on damaged input, that can be anything."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise self.fault(f"not a readable {kind}: {error!s:.200}") from None
+
+    @contextmanager
     def open_bytes(self) -> Iterator[io.BufferedReader]:
         with self.path.open("rb", buffering=_BUFFER_BYTES) as stream:
             magic = stream.peek(len(_XZ_MAGIC))
