@@ -33,9 +33,12 @@ def read_delimited(source: Source, options: ReadOptions) -> Iterator[tuple[int, 
 
 
 def _rows(source: Source, separator: str, quoted: bool = True) -> Iterator[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
-        source.lines(), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        source.lines(),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
     )
     line = 1
     try:

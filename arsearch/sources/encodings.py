@@ -1,12 +1,14 @@
 """Name the encoding of a stream of bytes."""
 
-import codecs
 import re
 from typing import IO
 
 _SAMPLE_BYTES = 1 << 16
-_UNICODE_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _ARABIC_ENCODINGS = ["cp1256", "iso8859_6"]
+# In UTF-16, every other byte of Latin or Arabic text is 0 or 6.
+_WIDE_OPENING = re.compile(rb"\xff\xfe|\xfe\xff|.{0,200}?(?:[\0\6][^\0]){4}", re.DOTALL)
+_CONTROL_BYTES = bytes(range(1, 8))
 _NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
 
 UTF_8 = "utf-8-sig"
@@ -15,22 +17,26 @@ UTF_8 = "utf-8-sig"
 def detect_encoding(stream: IO[bytes]) -> str | None:
     """A codec's name, or None for bytes that are not text. An ASCII opening, however long, is passed over."""
     sample = stream.read(_SAMPLE_BYTES)
-    is_wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_wide:
+    candidates = _WIDE_ENCODINGS
+    if _WIDE_OPENING.match(sample):
+        # The sample must not end between the halves of a surrogate pair.
+        sample += stream.read(2) if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else b""
+    else:
         while sample and sample.isascii():
             sample = stream.read(_SAMPLE_BYTES)
         sample += stream.read(_SAMPLE_BYTES)
         if _is_mostly_utf_8(sample):
             return UTF_8
-        # Markup and numbers read alike in every candidate, and would drown the evidence.
-        sample = b" ".join(_NON_ASCII_RUN.findall(sample))
+        if len(sample.translate(None, _CONTROL_BYTES)) < 0.99 * len(sample):
+            return None
+        # Markup and numbers read alike in both candidates, and would drown the evidence.
+        sample, candidates = b" ".join(_NON_ASCII_RUN.findall(sample)), _ARABIC_ENCODINGS
 
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=_UNICODE_ENCODINGS if is_wide else _ARABIC_ENCODINGS).best()
-    if match is None:
-        return None
-    return UTF_8 if match.encoding == "utf_8" else match.encoding
+    # The default threshold takes some fully vowelled texts for noise.
+    match = from_bytes(sample, cp_isolation=candidates, threshold=0.5).best()
+    return None if match is None else match.encoding
 
 
 def _is_mostly_utf_8(sample: bytes) -> bool:

@@ -1,9 +1,11 @@
 """Records from JSON Lines and JSON, and the byte spans that let workers share one large file."""
 
+import io
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator
-from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 import orjson
@@ -13,7 +15,7 @@ from arsearch.sources.encodings import UTF_8
 from arsearch.sources.fields import ReadOptions, Record, find_roles, numbered
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 16
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
 # Python's parser takes what exporters write and orjson refuses: NaN, and raw tabs inside strings.
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -28,7 +30,12 @@ class Span(tuple[int, int]):
 def is_splittable(source: Source) -> bool:
     """Whether byte offsets in the file are offsets among UTF-8 lines that each hold a record."""
     with source.open_bytes() as stream:
-        return stream.seekable() and source.encoding == UTF_8 and not _is_one_value(source)
+        return stream.seekable() and _has_byte_lines(source, stream) and not _is_one_value(source)
+
+
+def _has_byte_lines(source: Source, stream: io.BufferedReader) -> bool:
+    """Whether orjson can take the lines as they are: UTF-8, and not ended by carriage returns alone."""
+    return source.encoding == UTF_8 and b"\r{" not in stream.peek()
 
 
 def split_lines(source: Source, size: int) -> list[tuple[int, int]]:
@@ -53,12 +60,12 @@ def read_json_lines(
         yield from read_json(source, options)
         return
     with source.open_bytes() as stream:
-        first_line = 1
-        lines: Iterable[bytes | str] = iter(partial(stream.readline, MAX_PIECE_SIZE), b"")
+        first_line, size = 1, sys.maxsize
         if span is not None:
             first_line = _seek_line(stream, span)
-            lines = _lines_before(stream, span[1])
-        elif source.encoding != UTF_8:
+            size = span[1] - stream.tell()
+        lines: Iterable[bytes | str] = chain.from_iterable(_blocks(stream, size))
+        if span is None and not _has_byte_lines(source, stream):
             lines = source.lines()
         loads = orjson.loads
         for number, line in enumerate(lines, first_line):
@@ -68,7 +75,7 @@ def read_json_lines(
                 record = None
             if type(record) is dict:
                 yield number, record
-            elif len(line) == MAX_PIECE_SIZE:
+            elif len(line) >= MAX_PIECE_SIZE:
                 raise source.fault(f"the line is over the limit of {MAX_PIECE_SIZE:,} bytes", number)
             else:
                 text = line.decode() if isinstance(line, bytes) else line
@@ -166,8 +173,10 @@ def _seek_line(stream: IO[bytes], span: tuple[int, int]) -> int:
     return 1 + _count_lines(stream, span[0] - 1) + stream.readline(MAX_PIECE_SIZE).count(b"\n")
 
 
-def _lines_before(stream: IO[bytes], end: int) -> Iterator[bytes]:
-    position = stream.tell()
-    while position < end and (line := stream.readline(MAX_PIECE_SIZE)):
-        position += len(line)
-        yield line
+def _blocks(stream: IO[bytes], size: int) -> Iterator[io.BytesIO]:
+    """The lines that start in the next `size` bytes, many at a time: quicker than bounding each one."""
+    while size > 0 and (block := stream.read(min(size, _BLOCK_BYTES))):
+        if not block.endswith(b"\n"):
+            block += stream.readline(MAX_PIECE_SIZE)
+        size -= len(block)
+        yield io.BytesIO(block)

@@ -1,7 +1,6 @@
 """Excel workbooks and Word files, which are both zip archives of XML."""
 
 import datetime
-import logging
 import zipfile
 from collections.abc import Iterator
 from typing import Any
@@ -9,8 +8,6 @@ from typing import Any
 from arsearch.sources.fields import ReadOptions, Record
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
 from arsearch.sources.tables import HEADER_SEARCH_ROWS, Row, filled_width, find_header, read_table
-
-_LOG = logging.getLogger(__name__)
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -30,9 +27,7 @@ def read_sheets(source: Source, options: ReadOptions) -> Iterator[tuple[str, Ite
         visible = {
             sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
         }
-        sheets = {
-            name: rows for name in workbook.sheet_names if (rows := _rows(workbook.get_sheet_by_name(name)))
-        }
+        sheets = {name: rows for name in workbook.sheet_names if (rows := _rows(workbook, name))}
     shown = [name for name in sheets if name in visible]
     tables = [name for name in shown if find_header(sheets[name][:HEADER_SEARCH_ROWS], options) is not None]
     tables = tables or sorted(shown, key=lambda name: -len(sheets[name]))[:1]
@@ -41,10 +36,11 @@ def read_sheets(source: Source, options: ReadOptions) -> Iterator[tuple[str, Ite
             yield name, read_table(source, iter(rows), options)
         else:
             reason = "has no text column" if name in visible else "is hidden"
-            _LOG.warning("%s", source.fault(f'the sheet "{name}" {reason}, and was not read'))
+            source.note(f'the sheet "{name}" {reason}, and was not read')
 
 
-def _rows(sheet: Any) -> list[Row]:
+def _rows(workbook: Any, name: str) -> list[Row]:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.start is None:
         return []
     rows = enumerate(sheet.iter_rows(), 1)

@@ -10,7 +10,6 @@ from arsearch.documents import SENTENCE_ENDS
 from arsearch.sources.office import stated_title
 from arsearch.sources.streams import Source
 
-_LOG = logging.getLogger(__name__)
 # Without a handler, Python prints pypdf's notes on the flaws that it has worked around.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
@@ -45,7 +44,7 @@ def read_pages(source: Source) -> Iterator[tuple[int, str, str]]:
         raise source.fault("it has no text layer; if it is a scan, run OCR on it first")
     if textless:
         pages = ", ".join(map(str, textless[:10])) + (", ..." if len(textless) > 10 else "")
-        _LOG.warning("%s", source.fault(f"pages with no text, blank or scanned: {pages}"))
+        source.note(f"pages with no text, blank or scanned: {pages}")
 
 
 def _page_text(page: Any) -> str:

@@ -48,7 +48,8 @@ def read_documents(
 def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
     """Stream the records of a JSON Lines, JSON, CSV, TSV, xlsx, XML or TREC file, with their line or row.
 
-    Keys are as the file spells them, and the cells of CSV and TSV are strings.
+    Keys are as the file spells them, and the cells of CSV and TSV are strings. A headerless table
+    of ids and texts gets the keys `id` and `text`.
     """
     with open_source(file.path) as source:
         format = _format(source, file)

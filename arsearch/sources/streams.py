@@ -2,13 +2,14 @@
 
 import gzip
 import io
+import logging
 import lzma
 import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -41,6 +42,10 @@ class Source:
         # File names and quoted content must not break the line or drive the terminal.
         return InputError("".join(char if char.isprintable() else ascii(char)[1:-1] for char in message))
 
+    def note(self, remark: str, line: int | None = None) -> None:
+        """Tell the user of a part that was left out, though the file is sound."""
+        logging.getLogger("arsearch.sources").warning("%s", self.fault(remark, line))
+
     def check_expansion(self, size: int) -> None:
         if size > MIN_EXPANSION_LIMIT and size > MAX_EXPANSION_RATIO * self.path.stat().st_size:
             raise self.fault(f"it expands to over {MAX_EXPANSION_RATIO} times its size, which is the limit")
@@ -56,9 +61,9 @@ class Source:
             raise self.fault(f"not a readable {kind}: {error!s:.200}") from None
 
     @contextmanager
-    def open_bytes(self) -> Iterator[io.BufferedReader]:
-        with self.path.open("rb", buffering=_BUFFER_BYTES) as stream:
-            magic = stream.peek(len(_XZ_MAGIC))
+    def open_bytes(self) -> Iterator["io.BufferedReader[Any]"]:
+        with io.BufferedReader(io.FileIO(self.path), _BUFFER_BYTES) as stream:
+            magic = stream.peek()
             if not magic.startswith((_GZIP_MAGIC, _XZ_MAGIC)):
                 yield stream
                 return
@@ -142,8 +147,13 @@ def open_source(path: Path | None) -> Iterator[Source]:
 @contextmanager
 def open_text(path: str | Path | None) -> Iterator[Iterator[str]]:
     """Stream the lines of a text file in any supported encoding and compression. None is standard input."""
-    with open_source(None if path is None else Path(path)) as source:
-        yield source.lines()
+
+    def lines() -> Generator[str, None, None]:
+        with open_source(None if path is None else Path(path)) as source:
+            yield from source.lines()
+
+    with closing(lines()) as stream:
+        yield stream
 
 
 def read_text(path: str | Path | None) -> str:

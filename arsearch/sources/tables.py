@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
-from arsearch.sources.fields import ReadOptions, Record, find_roles, fold_name
+from arsearch.sources.fields import ReadOptions, Record, Roles, find_roles, fold_name
 from arsearch.sources.streams import Source
 
 # A line or row number, and the cells. An empty cell is "".
@@ -15,8 +15,10 @@ Row = tuple[int, list[Any]]
 # The header is among this many of the first rows that are not empty.
 HEADER_SEARCH_ROWS = 30
 
-_ID_LIKE = re.compile(r"\S*\d\S*")
-_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?")
+_ID_LIKE = re.compile(r"[^\s\d]*+\d\S*+")
+_WHOLE_WITH_POINT = re.compile(r"\d+\.0")
+# Commas count as grouping only before a decimal point: 1,250 alone is 1.25 in much of the Arab world.
+_NUMBER = re.compile(r"-?(\d{1,15}|\d{1,3}(?:,\d{3}){1,4}(?=\.))(\.\d{1,15}(?:E[+-]\d\d?)?)?")
 
 
 def filled_width(cells: list[Any]) -> int:
@@ -57,31 +59,35 @@ def read_table(source: Source, rows: Iterator[Row], options: ReadOptions) -> Ite
             position = next(at for at, (_, cells) in enumerate(opening) if filled_width(cells) * 2 > widest)
         header, opening = opening[position][1], opening[position + 1 :]
     names = _unique_names(header)
+    roles = find_roles(tuple(names), options)
     for line, cells in chain(opening, rows):
         if cells == header:
             continue  # Tables that were joined end to end repeat their header.
         if filled_width(cells[len(names) :]):
             cause = f"the row has {len(cells)} cells and the header {len(names)}"
             raise source.fault(f"{cause}; put quotes around a cell that holds the separator", line)
-        cells += [""] * (len(names) - len(cells))
-        yield (
-            line,
-            {
-                name: cell
-                for name, given, cell in zip(names, header, cells, strict=False)
-                if given != "" or cell != ""
-            },
-        )
+        columns = zip(names, header, chain(cells, repeat("")), strict=False)
+        record = {name: cell for name, heading, cell in columns if heading != "" or cell != ""}
+        if roles.text and _is_label(record, roles):
+            source.note("the row has no title or text, and was not read", line)
+            continue
+        if roles.id and _WHOLE_WITH_POINT.fullmatch(str(record.get(roles.id))):
+            record[roles.id] = str(record[roles.id]).removesuffix(".0")
+        yield line, record
+
+
+def _is_label(record: Record, roles: Roles) -> bool:
+    """Whether the row is a total or a remark: nothing to search, and no id with a digit in it."""
+    identifier, title, text = (record.get(role or "", "") for role in roles)
+    return title == text == "" and not _ID_LIKE.fullmatch(str(identifier))
 
 
 def as_number(cell: Any) -> Any:
-    """The number that a cell spells, so that ranges can filter on it. "007" and "1.50" stay as written."""
-    if isinstance(cell, str) and (match := _NUMBER.fullmatch(cell)):
-        number = float(cell) if match[1] else int(cell)
-        # Both conversions read Arabic-Indic digits.
-        if str(number) == re.sub(r"\d", lambda digit: str(int(digit[0])), cell):
-            return number
-    return cell
+    """The number that a cell spells, in any digits, so that ranges can filter on it. "007" is a code."""
+    match = _NUMBER.fullmatch(cell.replace("٫", ".")) if isinstance(cell, str) else None
+    if match is None or (len(match[1]) > 1 and int(match[1][0]) == 0):
+        return cell
+    return float(match[0].replace(",", "")) if match[2] else int(match[0])
 
 
 def _short_names(cells: list[Any]) -> tuple[str, ...]:

@@ -1,0 +1,102 @@
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from arsearch.documents import Document
+from arsearch.errors import InputError
+from arsearch.sources import read_documents, read_records
+
+EXPECTED = [Document("1", "ماء, وضوء", "الأول", {"year": 2020}), Document("2", "هواء نقي", "الثاني")]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,title,text,year\n1,الأول,"ماء, وضوء",2020\n2,الثاني,هواء نقي,\n',
+        'ID, Title, Body, year\n1.0, الأول, "ماء, وضوء", 2020\n2.0, الثاني, هواء نقي',
+        "sep=;\r\nid;title;text;year\r\n1;الأول;ماء, وضوء;2020\r\n;;;\r\n2;الثاني;هواء نقي;\r\n",
+        "فهرس المكتبة\n\nالرقم\tالعُنوان\tنص المقال\tyear\n1\tالأول\tماء, وضوء\t٢٠٢٠\n2\tالثاني\tهواء نقي\t\n",
+        "id|title|text|year||\n1|الأول|ماء, وضوء|2020||\nid|title|text|year||\n2|الثاني|هواء نقي|||\n",
+    ],
+    ids=range(5),
+)
+def test_tables_as_people_save_them_give_the_same_documents(read, content):
+    assert read("a.csv", content) == EXPECTED
+    assert read("a.tsv", content.encode("utf-16")) == EXPECTED
+
+
+def test_tsv_quotes_are_syntax_or_text_as_the_file_shows(read):
+    assert [d.text for d in read("a.tsv", 'id\ttext\n1\t"أ\n""ب"""\n2\tج')] == ['أ\n"ب"', "ج"]
+    assert [d.text for d in read("a.tsv", 'id\ttext\n1\t"أ\n2\tب"\n')] == ['"أ', 'ب"']
+    assert [d.text for d in read("a.tsv", 'id\ttext\n1\t"أ" ب\n')] == ['"أ" ب']
+
+
+def test_one_column_keeps_its_commas(read):
+    assert [d.text for d in read("a.csv", 'text\nأ, ب\n"ج; د"')] == ["أ, ب", "ج; د"]
+
+
+def test_headerless_pairs_keep_their_first_row(read):
+    assert read("a.tsv", "q1\tأ, ب\nq2\tالنص") == [Document("q1", "أ, ب"), Document("q2", "النص")]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("007", "007"), ("-3", -3), ("12.50", 12.5), ("١٢٫٥", 12.5), ("1,250.75", 1250.75), ("1,250", "1,250")],
+)
+def test_only_unambiguous_numbers_are_converted(read, cell, value):
+    assert read("a.csv", f"text;n\nأ;{cell}")[0].metadata == {"n": value}
+
+
+def test_unnamed_and_repeated_columns_are_kept(read):
+    assert read("a.csv", "text,,tag,tag\nأ,ب,ج,د")[0].metadata == {
+        "column 2": "ب",
+        "tag": "ج",
+        "tag (column 4)": "د",
+    }
+
+
+def test_a_total_row_is_left_out_with_a_note(read, caplog):
+    assert [d.id for d in read("a.csv", "id,text,n\n1,أ,2\n2,,3\nالمجموع,,5")] == ["1", "2"]
+    assert "a.csv:4: the row has no title or text" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('id,text\n1,"أ\nب"\n2,ج,د', ":4: the row has 3 cells"),
+        ('id,text\n1,أ\n2,"ب\n3,ج', ":3: a quote in this row"),
+        ("code,poem\n1,أ", ":2: no text field among code, poem"),
+        ("id,text\n", ": it holds no documents"),
+    ],
+)
+def test_a_bad_table_is_reported_with_its_line(read, content, cause):
+    with pytest.raises(InputError, match=rf"a\.csv{cause}"):
+        read("a.csv", content)
+
+
+def test_records_need_no_text_column(saved):
+    file = saved("qrels.tsv", "query-id\tcorpus-id\tscore\n1\td1\t2\n")
+    assert list(read_records(file)) == [(2, {"query-id": "1", "corpus-id": "d1", "score": "2"})]
+
+
+def test_a_workbook_gives_every_table_and_names_other_sheets(saved, caplog):
+    first = [[], [None, "فهرس"], [None, "id", "النص", "day"], [None, 1.0, "أ", datetime.date(2020, 1, 2)]]
+    file = saved("a.xlsx", workbook(notes=[["اقرأ أولا"]], first=first, empty=[], second=[["text"], [1948]]))
+    assert list(read_documents(file)) == [
+        (4, Document("1", "أ", "", {"day": "2020-01-02"})),
+        (2, Document("a.xlsx#second#2", "1948")),
+    ]
+    assert 'the sheet "notes" has no text column' in caplog.text

@@ -1,0 +1,116 @@
+import gzip
+import io
+import lzma
+import random
+import sys
+
+import pytest
+
+from arsearch.documents import Document
+from arsearch.errors import InputError
+from arsearch.sources import SourceFile, open_text, plain, read_documents, read_text, streams
+
+TEXT = "تحفظ المكتبات المخطوطات القديمة في خزائن مغلقة.\nويقرأ الباحثون صورها، فتسلم الأصول من التلف."
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256", "iso8859-6"]
+)
+def test_every_encoding_and_compression_gives_the_same_text(read, encoding, pack):
+    assert read("a.txt", pack(TEXT.replace("\n", "\r\n").encode(encoding))) == [Document("a.txt", TEXT)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1256", "iso8859-6"])
+def test_a_long_ascii_opening_does_not_decide_the_encoding(saved, encoding):
+    text = "plain words\n" * 100_000 + TEXT
+    assert read_text(saved("a.txt", text.encode(encoding)).path) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1256"])
+def test_null_padding_is_not_taken_for_utf_16(saved, encoding):
+    text = (TEXT + "\0" * 9) * 1000
+    assert read_text(saved("a.txt", text.encode(encoding)).path) == text
+
+
+def test_damaged_utf_8_is_reported_and_not_read_as_another_encoding(read):
+    with pytest.raises(InputError, match=r"a\.txt:2: these bytes are not utf-8"):
+        read("a.txt", TEXT.encode() + b"\xff and more")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", " \n", "holds no documents"),
+        ("a.txt", random.Random(1).randbytes(5000), "not text"),
+        ("a.txt.gz", gzip.compress(TEXT.encode())[:-12], "damaged compressed data"),
+        ("a.rtf", r"{\rtf1 x}", "not one that arsearch reads"),
+        ("a\x1b[2J\n.txt", "", r"a\\x1b\[2J\\n\.txt"),
+    ],
+    ids=["blank", "binary", "truncated", "rtf", "control-characters"],
+)
+def test_a_faulty_file_is_named_with_its_cause(read, name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(name, content)
+
+
+def test_limits_on_size_and_expansion(read, monkeypatch):
+    monkeypatch.setattr(streams, "MIN_EXPANSION_LIMIT", 100_000)
+    with pytest.raises(InputError, match="expands to over 200 times"):
+        read("a.txt.gz", gzip.compress(b"a" * 1_000_000))
+    monkeypatch.setattr(plain, "MAX_DOCUMENT_CHARACTERS", 10)
+    with pytest.raises(InputError, match="over the limit of 10 characters"):
+        read("a.txt", TEXT)
+
+
+def test_open_text_streams_lines_and_names_a_missing_file(saved, tmp_path):
+    with open_text(saved("a.txt", TEXT.encode("utf-16")).path) as lines:
+        assert list(lines) == TEXT.splitlines(keepends=True)
+    with pytest.raises(InputError, match="absent: no such file"):
+        read_text(tmp_path / "absent")
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        ("# الماء\n\nنص", "نص"),
+        ("الماء\n===\nنص", "نص"),
+        ('---\ntitle: "الماء"\n---\nنص', '---\ntitle: "الماء"\n---\nنص'),
+    ],
+)
+def test_markdown_gives_its_title(read, markdown, text):
+    assert read("a.md", markdown) == [Document("a.md", text, "الماء")]
+
+
+@pytest.mark.parametrize(
+    ("content", "identifier"),
+    [
+        ("نص", "stdin"),
+        ('{"id": 4, "text": "نص"}', "4"),
+        ("id,text\n4,نص", "4"),
+        ("<html><p>نص", "stdin"),
+        ("<DOC><DOCNO>4</DOCNO>نص</DOC>", "4"),
+    ],
+)
+def test_standard_input_is_recognised_by_its_opening(monkeypatch, content, identifier):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(content.encode()))))
+    assert [document for _, document in read_documents(SourceFile(None, "stdin"))] == [
+        Document(identifier, "نص")
+    ]
+
+
+def test_passages_end_at_sentences_and_know_their_parent(read):
+    record = '{"id": "b", "title": "كتاب", "text": "أ ب. «ج د؟» ه 3.5 و ز ح ط. ي", "year": 1, "parent": "x"}'
+    passages = read("a.jsonl", record, passages=5)
+    assert [passage.text for passage in passages] == ["أ ب. «ج د؟» ", "ه 3.5 و ز ح ", "ط. ي"]
+    metadata = {"year": 1, "source_parent": "x", "parent": "b", "passage": 3}
+    assert passages[2] == Document("b#3", "ط. ي", "كتاب", metadata)
+
+
+def test_passages_lose_no_text_and_keep_to_their_size(read):
+    generator = random.Random(2)
+    for words in range(1, 30):
+        text = "".join(generator.choices(["كلمة", " ", " ", ".", "\n", "؟"], k=200)).strip()
+        passages = [passage.text for passage in read("a.txt", text, passages=words)]
+        assert "".join(passages) == text
+        assert all(0 < len(passage.split()) <= words for passage in passages)

@@ -1,0 +1,111 @@
+import io
+import zipfile
+
+import docx
+import pypdf
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from arsearch.documents import Document
+from arsearch.errors import InputError
+from arsearch.sources import streams
+
+
+def names(**entries):
+    values = {key: NameObject(value) if isinstance(value, str) else value for key, value in entries.items()}
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+
+def stream_of(text):
+    stream = DecodedStreamObject()
+    stream.set_data(text.encode())
+    return stream
+
+
+def pdf(*pages, password=None):
+    """Each page is a list of (x, y, text), whose glyphs are drawn from the left as in any PDF."""
+    letters = {char for page in pages for _, _, text in page for char in text}
+    codes = {char: f"{code:02x}" for code, char in enumerate(sorted(letters), 65)}
+    pairs = "".join(f"<{code}> <{ord(char):04x}>\n" for char, code in codes.items())
+    writer = pypdf.PdfWriter()
+    table = writer._add_object(stream_of(f"{len(codes)} beginbfchar\n{pairs}endbfchar"))
+    font = names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", ToUnicode=table)
+    for runs in pages:
+        page = writer.add_blank_page(600, 800)
+        page[NameObject("/Resources")] = names(Font=names(F=font))
+        shown = [(x, y, "".join(codes[char] for char in reversed(text))) for x, y, text in runs]
+        content = "".join(f"BT /F 12 Tf 1 0 0 1 {x} {y} Tm <{glyphs}> Tj ET\n" for x, y, glyphs in shown)
+        page[NameObject("/Contents")] = writer._add_object(stream_of(content))
+    if password is not None:
+        writer.encrypt(password, "owner")
+    writer.write(output := io.BytesIO())
+    return output.getvalue()
+
+
+def test_each_pdf_page_is_a_document_and_textless_pages_are_named(read, caplog):
+    assert read("a.pdf", pdf([(100, 700, "ماء")], [], [(100, 700, "هواء")], password="")) == [
+        Document("a.pdf#page=1", "ماء", "", {"page": 1, "parent": "a.pdf"}),
+        Document("a.pdf#page=3", "هواء", "", {"page": 3, "parent": "a.pdf"}),
+    ]
+    assert "blank or scanned: 2" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("runs", "text"),
+    [
+        ([(300, 700, "ضوء "), (200, 700, "الشمس")], "ضوء الشمس"),
+        ([(300, 700, "الشم"), (290, 700, "س")], "الشمس"),
+        ([(300, 700, "\ufeb3\ufefc\ufee1")], "سلام"),
+        (
+            [(300, 700, "تنتشر اليوم الطاقة"), (300, 680, "الشمسية"), (300, 660, "فصل")],
+            "تنتشر اليوم الطاقة الشمسية\nفصل",
+        ),
+    ],
+    ids=["space-at-left-edge", "word-in-two-runs", "shaped-glyphs", "wrapped-line"],
+)
+def test_pdf_words_are_those_that_a_reader_sees(read, runs, text):
+    assert read("a.pdf", pdf(runs))[0].text == text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.pdf", pdf([]), "no text layer"),
+        ("a.pdf", pdf([(1, 1, "ماء")], password="secret"), "encrypted"),
+        ("a.pdf", b"%PDF-1.7 cut short", "not a readable PDF"),
+        ("a.docx", b"\xd0\xcf\x11\xe0 and so on", "encrypted"),
+        ("a.xlsx", b"words", "not a readable Office file"),
+    ],
+    ids=range(5),
+)
+def test_an_unreadable_file_is_named_with_its_cause(read, name, content, cause):
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        read(name, content)
+
+
+def test_word_gives_body_tables_tracked_insertions_and_footers(read):
+    document = docx.Document()
+    document.add_heading("الماء", 0)
+    paragraph = document.add_paragraph("ال")
+    paragraph.add_run("نهر").bold = True
+    for change in (
+        "<w:ins {}><w:r><w:t>ان</w:t></w:r></w:ins>",
+        "<w:del {}><w:r><w:t>لا</w:t></w:r></w:del>",
+    ):
+        paragraph._p.append(parse_xml(change.format(nsdecls("w"))))
+    for cell, text in zip(document.add_table(1, 2).rows[0].cells, ["خلية", "أخرى"], strict=True):
+        cell.text = text
+    document.sections[0].footer.paragraphs[0].text = "ذيل"
+    document.save(output := io.BytesIO())
+    assert read("a.docx", output.getvalue()) == [Document("a.docx", "النهران\nخلية\nأخرى\nذيل", "الماء")]
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.xlsx"])
+def test_an_archive_that_expands_too_far_is_refused_unopened(read, monkeypatch, name):
+    monkeypatch.setattr(streams, "MIN_EXPANSION_LIMIT", 100_000)
+    with zipfile.ZipFile(output := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", " " * 1_000_000)
+    with pytest.raises(InputError, match="expands to over 200 times"):
+        read(name, output.getvalue())
