@@ -1,0 +1,1 @@
+"""Array machinery that knows nothing of Arabic: kernels, string tables, array files and threads."""

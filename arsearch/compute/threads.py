@@ -1,0 +1,56 @@
+"""Spread kernels over the cores. Compiled kernels and numpy's sort release the GIL."""
+
+import itertools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from arsearch.compute.kernels import mode
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def cores() -> int:
+    """Return the number of cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(function: Callable[[T], R], items: Sequence[T], limit: int | None = None) -> list[R]:
+    """Map in order, on as many threads as help, and at most `limit`."""
+    threads = min(cores(), len(items), limit or len(items))
+    if threads < 2 or not mode.compiled:
+        return [function(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))
+
+
+def feed(consume: Callable[[T], None], items: Iterable[T], backlog: int = 8) -> None:
+    """Consume items in order on another thread, while this one produces up to `backlog` more."""
+    iterator = iter(items)
+    first = list(itertools.islice(iterator, 2))
+    if len(first) < 2:
+        for item in first:
+            consume(item)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[None]] = deque()
+    pool = ThreadPoolExecutor(1)
+    try:
+        for item in itertools.chain(first, iterator):
+            pending.append(pool.submit(consume, item))
+            if len(pending) > backlog:
+                pending.popleft().result()
+        for future in pending:
+            future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def spans(count: int, size: int) -> list[tuple[int, int]]:
+    """Cut `range(count)` into (start, stop) pairs of at most `size`."""
+    return [(start, min(start + size, count)) for start in range(0, count, size)]
