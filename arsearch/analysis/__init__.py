@@ -1,0 +1,1 @@
+"""Text to token arrays: scan, normalise, segment, lemmatise, tag, and form noun phrases."""

@@ -1,0 +1,175 @@
+"""Compile the lexicon packages and word lists into arrays. This takes a few seconds, once."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import xxhash
+
+from arsearch.analysis import grammar
+from arsearch.analysis.alphabet import CHARACTERS, MAX_KEY_LETTERS, fold, keys_of, normalise_character
+from arsearch.analysis.grammar import AFTER_LAM, BOUND, FREE, NOUN, OTHER, PROPN, VERB, Inflection
+from arsearch.analysis.lexicon import tables
+from arsearch.analysis.lexicon.derivations import derived_lemmas
+from arsearch.analysis.lexicon.lemmas import Lemma, read_lemmas
+from arsearch.analysis.lexicon.paradigms import ACCEPTS, NOMINAL, Host, before_pronoun, inflect
+from arsearch.analysis.lexicon.roots import complete_roots
+from arsearch.analysis.lexicon.tables import Lexicon
+from arsearch.analysis.lexicon.wordlists import FunctionWord, function_words, rows
+from arsearch.analysis.stemmer import suffixless
+from arsearch.compute.kernels import Array
+from arsearch.compute.strings import Strings
+
+STOP_WORD_COUNT, FUNCTION_WORD_COUNT = 3_000_000, 1_000_000
+FUNCTION_CLASSES = {"NOUN": NOUN, "VERB": VERB}
+PROPERTY_ACCEPTS = {
+    "pronoun": BOUND,
+    "bound": BOUND,
+    "prep": grammar.AFTER_PREPOSITION | AFTER_LAM,
+    "article": grammar.AFTER_ARTICLE,
+    "future": grammar.AFTER_FUTURE | AFTER_LAM,
+}
+# Accepted or common spellings of an inner hamza that folding alone does not bring together.
+HAMZA_SPELLINGS = (
+    (re.compile("(?<=.)أ"), "ئ", 250),
+    (re.compile("(?<=[^او])ئ(?=[ةتا])|(?<=.)ؤ(?=و)"), "أ", 350),
+    (re.compile("يء$"), "ئ", 250),
+    (re.compile("(?<=.)ئ$"), "يء", 350),
+    (re.compile("ؤو"), "ؤ", 400),
+    (re.compile("(?<=.)ؤ"), "و", 650),
+    (re.compile("(?<=.)ئ(?=.)"), "ي", 650),
+)
+HAS_HAMZA = re.compile(".[أؤئء]")
+MIN_COUNT_TO_MISSPELL = 1000
+
+
+def compile_lexicon() -> Lexicon:
+    """Build the lexicon from the installed packages."""
+    open_class, second_opinion = read_lemmas()
+    complete_roots(open_class)
+    counts = {lemma.text: lemma.count for lemma in open_class if lemma.word_class == NOUN}
+    closed_class = [_function_lemma(word, counts.get(word.forms[0], 0)) for word in function_words()]
+    lemmas = closed_class + open_class + derived_lemmas(open_class)
+    entries = _entries(lemmas, second_opinion)
+    keys = entries[:, tables.KEY_LOW] | entries[:, tables.KEY_HIGH].astype(np.int64) << tables.KEY_SPLIT
+    order = np.argsort(keys % tables.BUCKETS, kind="stable")
+    buckets = np.bincount(keys % tables.BUCKETS + 1, minlength=tables.BUCKETS + 1).cumsum()
+    table, texts = _lemma_table(lemmas)
+    checksum = np.array(
+        list(xxhash.xxh3_64_digest(b"".join(array.data for array in (entries, table, texts.data)))), np.uint8
+    )
+    return Lexicon(*_characters(), buckets.astype(np.int32), entries[order], table, texts, checksum)
+
+
+def _characters() -> tuple[Array, Array]:
+    characters: list[int] = []
+    expansions: list[int] = []
+    for point in range(CHARACTERS):
+        kind, normal = normalise_character(chr(point))
+        characters.append(kind | (len(normal) | len(expansions) << tables.LENGTH_BITS) << tables.CLASS_BITS)
+        expansions += map(ord, normal)
+    return np.array(characters, np.int32), np.array(expansions, np.int32)
+
+
+def _function_lemma(word: FunctionWord, count_as_noun: int) -> Lemma:
+    count = STOP_WORD_COUNT if "stop" in word.properties else FUNCTION_WORD_COUNT
+    return Lemma(word.forms[0], FUNCTION_CLASSES.get(word.pos, OTHER), count + 3 * count_as_noun)
+
+
+def _function_hosts(word: FunctionWord) -> Iterator[Host]:
+    accepts = grammar.BARE if "bound" in word.properties else grammar.BARE | FREE
+    for name in word.properties:
+        accepts |= PROPERTY_ACCEPTS.get(name, 0)
+    for form in word.forms[word.tag == "VBP" :]:
+        if word.pos == "ADP" and form.endswith("ى"):
+            yield form, Inflection.FUNCTION, accepts & ~BOUND, 0
+            yield form[:-1] + "ي", Inflection.FUNCTION, accepts & ~FREE, 0
+        else:
+            yield form, Inflection.FUNCTION, accepts, 0
+
+
+def _spellings(hosts: Iterable[Host], lemma: Lemma) -> Iterator[Host]:
+    """Add the spellings that a host takes beside a clitic, and those of its hamza."""
+    is_verb, is_fixed = lemma.word_class == VERB, lemma.word_class in (PROPN, OTHER)
+    may_misspell = lemma.count >= MIN_COUNT_TO_MISSPELL
+    for host, inflection, accepts, cost in hosts:
+        if accepts & BOUND and host[-1] in "ةىام" and (bound := before_pronoun(host, is_verb)) != host:
+            yield bound, inflection, accepts & ~FREE, cost
+            accepts &= ~BOUND
+        yield host, inflection, accepts, cost
+        if is_fixed and accepts & AFTER_LAM and host.startswith("ال") and len(host) > 3:
+            # After ل the alef is not written, nor a third lam: للذي, لله.
+            yield host[2 if host[2] == "ل" else 1 :], inflection, AFTER_LAM | FREE, cost
+        if may_misspell and HAS_HAMZA.search(host):
+            for pattern, spelling, extra in HAMZA_SPELLINGS:
+                if pattern.search(host):
+                    yield pattern.sub(spelling, host), inflection, accepts, cost + extra
+
+
+def _entries(lemmas: list[Lemma], second_opinion: dict[str, str]) -> Array:
+    irregular: dict[tuple[str, bool], list[Host]] = defaultdict(list)
+    for text, name, *forms in rows("irregular.txt"):
+        inflection = Inflection[name]
+        irregular[text, inflection in ACCEPTS] += [
+            (f, inflection, ACCEPTS.get(inflection, NOMINAL), 100) for f in forms
+        ]
+    closed = function_words()
+    hosts: list[Host] = []
+    counts = []
+    for number, lemma in enumerate(lemmas):
+        regular = _function_hosts(closed[number]) if number < len(closed) else inflect(lemma)
+        extra = irregular.get((lemma.text, lemma.word_class == VERB), []) if lemma.word_class != PROPN else []
+        spelt = [host for host in _spellings([*regular, *extra], lemma) if 0 < len(host[0]) <= MAX_KEY_LETTERS]
+        hosts += dict.fromkeys(spelt)
+        counts.append(len(hosts))
+    owners = np.repeat(np.arange(len(lemmas)), np.diff(counts, prepend=0))
+    words = [host[0] for host in hosts]
+    inflections, accepts, costs = (np.array([host[field] for host in hosts]) for field in (1, 2, 3))
+    keys, variants = keys_of(words)
+    agreed = [
+        second_opinion.get(word) == lemmas[owner].text for word, owner in zip(words, owners.tolist(), strict=True)
+    ]
+    classes, priors = np.array([(lemma.word_class, _log_count(lemma.count)) for lemma in lemmas])[owners].T
+    low, high = keys & (1 << tables.KEY_SPLIT) - 1, keys >> tables.KEY_SPLIT
+    columns = (low, high, variants, owners, classes, inflections, accepts, priors - costs, agreed)
+    return np.column_stack([np.asarray(column, np.int32) for column in columns])
+
+
+def _log_count(count: int) -> int:
+    return round(100 * math.log(count + 30))
+
+
+def _lemma_table(lemmas: list[Lemma]) -> tuple[Array, Strings]:
+    usual = _usual_spellings(lemmas)
+    counts: Counter[str] = Counter()
+    for lemma in lemmas:
+        counts[usual[lemma.text]] += lemma.count
+    numbers: dict[str, int] = {}
+    table = np.zeros((len(lemmas), 4), np.int32)
+    for row, lemma in zip(table, lemmas, strict=True):
+        text = usual[lemma.text]
+        row[tables.TEXT] = numbers.setdefault(text, len(numbers))
+        row[tables.ROOT_TEXT] = numbers.setdefault(lemma.root or suffixless(text), len(numbers))
+        row[tables.PROPERTIES] = tables.HAS_ROOT * bool(lemma.root)
+        row[tables.FREQUENCY] = _log_count(counts[text])
+    for row, word in zip(table, function_words(), strict=False):
+        is_stop, governs = "stop" in word.properties, "governs" in word.properties
+        row[tables.PROPERTIES] = tables.IS_STOP * is_stop | tables.GOVERNS_NOUN * governs
+    return table, Strings.of([text.encode() for text in numbers])
+
+
+def _usual_spellings(lemmas: list[Lemma]) -> dict[str, str]:
+    """Map each spelling to its lemma's, so that إنترنت and انترنت are one but إعلام and أعلام are two."""
+    rooted = {lemma.text for lemma in lemmas if lemma.root or lemma.word_class == OTHER}
+    most_frequent = {_seatless(lemma.text): lemma.text for lemma in sorted(lemmas, key=lambda lemma: lemma.count)}
+    loose = {fold(lemma.text): lemma.text for lemma in sorted(lemmas, key=lambda lemma: lemma.count)}
+    return {
+        lemma.text: most_frequent[_seatless(lemma.text if lemma.text in rooted else loose[fold(lemma.text)])]
+        for lemma in lemmas
+    }
+
+
+def _seatless(text: str) -> str:
+    return text[0] + re.sub("[أؤئ]", "ء", text[1:])

@@ -1,0 +1,32 @@
+"""The layout of the compiled lexicon."""
+
+from typing import NamedTuple
+
+from arsearch.compute.kernels import Array
+from arsearch.compute.strings import Strings
+
+# Columns of `Lexicon.entries`: one reading of one host word.
+KEY_LOW, KEY_HIGH, VARIANTS, LEMMA, WORD_CLASS, INFLECTION, ACCEPTS, PRIOR, AGREED = range(9)
+# Columns of `Lexicon.lemmas`. The first two are numbers in `Lexicon.texts`. A lemma without a
+# root has a stem in its place.
+TEXT, ROOT_TEXT, FREQUENCY, PROPERTIES = range(4)
+# Bits of PROPERTIES.
+IS_STOP, GOVERNS_NOUN, HAS_ROOT = 1, 2, 4
+
+KEY_SPLIT = 30  # A key is stored as two int32 halves.
+BUCKETS = 1_000_003
+CLASS_BITS, LENGTH_BITS = 3, 4
+
+
+class Lexicon(NamedTuple):
+    """Everything that the analyser's kernels look up. The tables are int32."""
+
+    # For each code point: its class, then the length and start of its normal form in `expansions`.
+    characters: Array
+    expansions: Array
+    # Entries whose key is k lie between buckets[k % BUCKETS] and the next bucket.
+    buckets: Array
+    entries: Array
+    lemmas: Array
+    texts: Strings
+    checksum: Array  # uint8: of the entries and lemmas

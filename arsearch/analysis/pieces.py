@@ -1,0 +1,29 @@
+"""What the analyser knows of each distinct piece: one row of int32 columns."""
+
+from arsearch.analysis.grammar import OTHER
+
+# KIND says what the piece is. FORM, TERM, ROOT and VOWELS are numbers in the vocabulary's keys, or
+# ABSENT. ENTRY and CLITICS give the chosen reading, and FREQUENCY its lemma's log count in the
+# lexicon, in hundredths. HOST is a hash of the word without its clitics. The rest serve the taggers.
+KIND, FORM, TERM, ROOT, VOWELS, ENTRY, HOST, CLITICS, FREQUENCY, FLAGS, SHAPE, SCORES = range(12)
+COLUMNS = SCORES + OTHER
+
+# Kinds of piece, in order of how little they separate; then the two kinds of word.
+FIELD_END, SENTENCE_END, PUNCTUATION, SPACE, STOP_WORD, CONTENT_WORD = range(6)
+
+(
+    HAS_CONJUNCTION,
+    HAS_PREPOSITION,
+    HAS_ARTICLE,
+    HAS_PRONOUN,
+    IS_FEMININE,
+    IS_PLURAL,
+    IS_IMPERFECT,
+    IS_FOREIGN,
+    IS_NUMBER,
+    IS_FUNCTION_WORD,
+    GOVERNS_NOUN,
+) = (1 << bit for bit in range(11))
+# The bits of FLAGS from here up hold the class that the rule tagger gives the word by itself.
+RULE_SHIFT = 16
+ENCLITIC_BITS = 4  # CLITICS is the proclitic's number above the enclitic's.

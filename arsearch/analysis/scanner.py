@@ -1,0 +1,84 @@
+"""The scanner: cut UTF-8 text into *pieces*, and number each distinct piece.
+
+A piece is a written word, marks included, or the gap between two words. The one space that
+usually separates words is left out, so the pieces are both the token stream and a compact, exact
+copy of the text. Two words that touch, as in بالWiFi, get the empty piece GLUE between them.
+"""
+
+import numpy as np
+
+from arsearch.analysis.alphabet import ARABIC, MARK
+from arsearch.analysis.compounds import first_part_end
+from arsearch.analysis.lexicon.tables import Lexicon
+from arsearch.analysis.spelling import MAX_WORD_CHARACTERS, Scratch, class_of, read_character
+from arsearch.compute.kernels import Array, helper
+from arsearch.compute.strings import ABSENT, Strings, find, has_room, intern
+
+# Every title and every text ends with this byte, which UTF-8 never uses.
+FIELD_END = b"\xff"
+FIELD_END_BYTE, SPACE_BYTE = FIELD_END[0], ord(" ")
+# The first two pieces of every vocabulary.
+BOUNDARY, GLUE = 0, 1
+RESERVED_PIECES = Strings.of([FIELD_END, b""])
+
+
+def as_bytes(data: bytes | bytearray) -> Array:
+    """Return the bytes as the writable array that kernels take."""
+    return np.frombuffer(data if isinstance(data, bytearray) else bytearray(data), np.uint8)
+
+
+@helper
+def _piece_end(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
+    """Return where the piece that starts here ends, and its class if it is a word, else 0."""
+    row, position = read_character(lexicon, text, position)
+    script = class_of(row) if class_of(row) >= ARABIC else 0
+    characters = 1
+    while text[position] != FIELD_END_BYTE:
+        row, following = read_character(lexicon, text, position)
+        kind = class_of(row)
+        if script and kind == script and characters < MAX_WORD_CHARACTERS:
+            characters += 1
+        elif kind >= ARABIC or (script and kind != MARK):
+            break
+        position = following
+    return position, script
+
+
+@helper
+def scan(
+    lexicon: Lexicon,
+    weights: Array,
+    pieces: Strings,
+    text: Array,
+    state: Array,
+    tokens: Array,
+    scratch: Scratch,
+) -> None:
+    """Append piece numbers to `tokens` until the text ends, or `pieces` has no room for another.
+
+    `text` ends with FIELD_END, and `pieces` has room for its bytes. `state` (int64) holds the
+    position in the text, the number of tokens, and whether the last was a word, so that the
+    caller can make room and call again.
+    """
+    position, count, after_word = state[0], state[1], state[2] != 0
+    while position < len(text) and has_room(pieces, 1, 0):
+        if text[position] == FIELD_END_BYTE:
+            tokens[count] = BOUNDARY
+            position, count, after_word = position + 1, count + 1, False
+            continue
+        start = position + 1 if after_word and text[position] == SPACE_BYTE else position
+        stop, script = (start, 0) if text[start] == FIELD_END_BYTE else _piece_end(lexicon, text, start)
+        if not script:
+            start = position
+        elif after_word and start == position:
+            tokens[count] = GLUE
+            count += 1
+        piece = find(pieces, text, start, stop)
+        if piece == ABSENT:
+            # A compound is never stored whole, so it is cut again each time that it occurs.
+            if script == ARABIC:
+                stop = first_part_end(lexicon, weights, text, start, stop, scratch)
+            piece = intern(pieces, text, start, stop)
+        tokens[count] = piece
+        position, count, after_word = stop, count + 1, script != 0
+    state[0], state[1], state[2] = position, count, 1 if after_word else 0

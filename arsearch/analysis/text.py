@@ -1,0 +1,71 @@
+"""Analysed text: documents as arrays of piece numbers and tags, which every later step reads."""
+
+import itertools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from arsearch.analysis.scanner import BOUNDARY, FIELD_END
+from arsearch.analysis.tagger import CONTEXT_FEATURES, tag_tokens
+from arsearch.analysis.vocabulary import Vocabulary
+from arsearch.compute.kernels import Array
+from arsearch.compute.threads import parallel_map
+from arsearch.errors import InputError
+
+TAGGERS = ("svm", "rules")
+DEFAULT_TAGGER = "svm"
+TOKENS_PER_TASK = 1 << 20
+
+
+class Text(NamedTuple):
+    """Document `d` is its title, `tokens[bounds[2d]:bounds[2d+1]]`, then its body, up to `bounds[2d+2]`.
+
+    Each field ends with the piece BOUNDARY.
+    """
+
+    table: Array  # int32: a row for each piece, with the columns of `analysis.pieces`
+    tokens: Array  # int32
+    tags: Array  # int8: each token's class; empty if the text was not tagged
+    bounds: Array  # int32
+
+    @property
+    def documents(self) -> int:
+        return len(self.bounds) // 2
+
+    def tasks(self) -> list[tuple[int, int]]:
+        """Cut the documents into ranges that are each worth a thread's while."""
+        cuts = np.searchsorted(self.bounds[::2], np.arange(0, len(self.tokens), TOKENS_PER_TASK))
+        edges = sorted({*cuts.tolist(), self.documents})
+        return list(itertools.pairwise(edges))
+
+
+def encode_fields(fields: Iterable[str]) -> bytearray:
+    """Join titles and bodies as the scanner takes them. A lone surrogate becomes a question mark."""
+    return bytearray(FIELD_END).join([*(field.encode(errors="replace") for field in fields), b""])
+
+
+def finish_text(vocabulary: Vocabulary, tokens: Array, tagger: str | None) -> Text:
+    """Describe the scanned pieces and, unless `tagger` is None, tag the tokens."""
+    if tagger not in (*TAGGERS, None):
+        raise InputError(f"unknown tagger {tagger!r}: choose from {', '.join(TAGGERS)}")
+    vocabulary.describe(for_tagging=tagger is not None)
+    bounds = np.concatenate([[0], np.flatnonzero(tokens == BOUNDARY) + 1], dtype=np.int32)
+    tags = np.empty(len(tokens) if tagger else 0, np.int8)
+    text = Text(vocabulary.table[: vocabulary.pieces.length], tokens, tags, bounds)
+
+    def tag(documents: tuple[int, int]) -> None:
+        part = slice(bounds[2 * documents[0]], bounds[2 * documents[1]])
+        features = np.empty(CONTEXT_FEATURES, np.int32)
+        tag_tokens(vocabulary.model.context, text.table, tokens[part], tagger == "rules", tags[part], features)
+
+    if tagger:
+        parallel_map(tag, text.tasks())
+    return text
+
+
+def analyse(documents: Iterable[tuple[str, str]], tagger: str | None = DEFAULT_TAGGER) -> tuple[Vocabulary, Text]:
+    """Analyse (title, body) pairs with a vocabulary of their own."""
+    vocabulary = Vocabulary()
+    tokens = vocabulary.scan(encode_fields(field for document in documents for field in document))
+    return vocabulary, finish_text(vocabulary, tokens, tagger)

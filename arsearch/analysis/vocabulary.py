@@ -1,0 +1,77 @@
+"""A vocabulary: the distinct pieces of some text, each analysed once."""
+
+import numpy as np
+
+from arsearch.analysis.lexicon import load_lexicon
+from arsearch.analysis.lexicon.tables import Lexicon
+from arsearch.analysis.model import Model, load_model
+from arsearch.analysis.morphology import KEYS_PER_PIECE, describe
+from arsearch.analysis.pieces import COLUMNS
+from arsearch.analysis.scanner import RESERVED_PIECES, as_bytes, scan
+from arsearch.analysis.spelling import MAX_KEY_BYTES, Scratch
+from arsearch.analysis.tagger import score_word, word_features
+from arsearch.compute.kernels import Array, expect, kernel
+from arsearch.compute.strings import Strings, grown, has_room
+
+# Interpreted, analysis costs about this much for each byte of a short text.
+SECONDS_PER_BYTE = 12e-6
+GROWTH = 1024
+
+
+class Vocabulary:
+    """Piece `i` was written as `pieces.raw(i)`, and `table[i]` describes it, with its keys in `keys`."""
+
+    def __init__(self, model: Model | None = None) -> None:
+        self.lexicon = load_lexicon()
+        self.model = model or load_model()
+        self.pieces, _ = Strings.with_room(GROWTH, GROWTH).add_all(RESERVED_PIECES)
+        self.keys = Strings.with_room(GROWTH, GROWTH)
+        self.table = np.empty((GROWTH, COLUMNS), np.int32)
+        self._described = 0
+        self._scratch = Scratch.new()
+
+    def scan(self, fields: bytes | bytearray) -> Array:
+        """Return the piece numbers (int32) of UTF-8 fields that each end with FIELD_END."""
+        expect(len(fields) * SECONDS_PER_BYTE)
+        text, state = as_bytes(fields), np.zeros(3, np.int64)
+        tokens = np.empty(2 * len(text), np.int32)
+        while state[0] < len(text):
+            self.pieces = self.pieces.reserved(GROWTH, len(text))
+            _scan(self.lexicon, self.model.segmenter, self.pieces, text, state, tokens, self._scratch)
+        return tokens[: state[1]].copy()
+
+    def describe(self, for_tagging: bool) -> None:
+        """Fill the table's rows for the pieces that are new since the last call."""
+        count = self.pieces.length
+        self.table = grown(self.table, count)
+        while self._described < count:
+            room = KEYS_PER_PIECE + count - self._described
+            self.keys = self.keys.reserved(room, KEYS_PER_PIECE * MAX_KEY_BYTES + 16 * room)
+            arguments = self.lexicon, self.model, self.pieces, self.keys, self.table, self._scratch
+            self._described = _describe(*arguments, self._described, for_tagging)
+
+
+_scan = kernel(scan)
+
+
+@kernel
+def _describe(
+    lexicon: Lexicon,
+    model: Model,
+    pieces: Strings,
+    keys: Strings,
+    table: Array,
+    scratch: Scratch,
+    start: int,
+    for_tagging: bool,
+) -> int:
+    """Describe pieces from `start` on until `keys` may be too full; return the first one left."""
+    for piece in range(start, pieces.size[0]):
+        if not has_room(keys, KEYS_PER_PIECE, KEYS_PER_PIECE * MAX_KEY_BYTES):
+            return piece
+        length, readings = describe(lexicon, model.segmenter, pieces, piece, keys, scratch)
+        if for_tagging and word_features(lexicon, length, readings, scratch):
+            score_word(model.word, scratch.row, scratch.spare)
+        for column in range(COLUMNS):
+            table[piece, column] = scratch.row[column]
+    return pieces.size[0]

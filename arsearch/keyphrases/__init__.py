@@ -1,0 +1,1 @@
+"""Token arrays to ranked keyphrases."""

@@ -1,0 +1,166 @@
+"""Rank each document's candidates by logistic regression, and choose a spelling for the best."""
+
+import functools
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from arsearch.analysis import pieces
+from arsearch.analysis.phrases import next_word
+from arsearch.analysis.pieces import FLAGS, HOST
+from arsearch.analysis.text import Text
+from arsearch.compute.kernels import Array, expect, helper, kernel
+from arsearch.compute.threads import parallel_map
+from arsearch.keyphrases.learned.features import FEATURE_NAMES, FEATURES, candidate_features
+from arsearch.keyphrases.learned.runs import (
+    COUNT,
+    LATEST,
+    NONE,
+    PREFIX,
+    STARTS_RUN,
+    SUFFIX,
+    WITH_PRONOUN,
+    WORDS,
+    Candidates,
+    count_candidates,
+)
+
+COEFFICIENTS = Path(__file__).with_name("coefficients.json")
+MAX_SPELLINGS_COMPARED = 24
+# A phrase and its part are near-duplicates when the part hardly occurs outside it.
+MIN_OWN_SHARE = 0.25
+DROPPED = -1e9
+
+
+class Chosen(NamedTuple):
+    """Keyphrases, document by document, best first."""
+
+    documents: Array  # int32
+    positions: Array  # int32: the first token of an occurrence in the usual spelling
+    words: Array  # int32
+    scores: Array  # float64: the probability of being a key
+
+
+@functools.cache
+def shipped_coefficients() -> Array:
+    """Return a weight for each feature, then the intercept."""
+    named = orjson.loads(COEFFICIENTS.read_bytes())
+    return np.array([named[name] for name in (*FEATURE_NAMES, "intercept")])
+
+
+def choose_keyphrases(text: Text, quotas: Array, coefficients: Array | None = None) -> Chosen:
+    """Return at most `quotas[d]` keyphrases of each document of a tagged text."""
+    weights = shipped_coefficients() if coefficients is None else coefficients
+    lengths = np.diff(text.bounds[::2])
+    quotas = np.minimum(quotas, 4 * lengths).astype(np.int32)
+    expect(len(text.tokens) * 30e-6)
+
+    def choose(documents: tuple[int, int]) -> Chosen:
+        start, stop = documents
+        found, size = Candidates.for_tokens(lengths[start:stop].max()), int(quotas[start:stop].sum())
+        chosen = Chosen(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size))
+        scores, features = np.empty(len(found.rows)), np.empty(FEATURES)
+        count = _choose(text, start, stop, quotas, weights, found, scores, features, chosen)
+        return Chosen(*(column[:count] for column in chosen))
+
+    return Chosen(*map(np.concatenate, zip(*parallel_map(choose, text.tasks()), strict=True)))
+
+
+@kernel
+def _choose(
+    text: Text,
+    start: int,
+    stop: int,
+    quotas: Array,
+    weights: Array,
+    found: Candidates,
+    scores: Array,
+    features: Array,
+    chosen: Chosen,
+) -> int:
+    rows, total = found.rows, 0
+    for document in range(start, stop):
+        count = count_candidates(text, document, found)
+        tokens = text.bounds[2 * document + 2] - text.bounds[2 * document]
+        for row in range(count):
+            scores[row] = DROPPED
+            if is_writable(rows, row):
+                candidate_features(rows, row, tokens, features)
+                scores[row] = weights[FEATURES]
+                for feature in range(FEATURES):
+                    scores[row] += weights[feature] * features[feature]
+        for _ in range(min(quotas[document], count)):
+            best = 0
+            for row in range(count):
+                best = row if scores[row] > scores[best] else best
+            if scores[best] == DROPPED:
+                break
+            chosen.documents[total], chosen.words[total] = document, rows[best, WORDS]
+            chosen.positions[total] = usual_occurrence(text, found, best)
+            chosen.scores[total] = 1 / (1 + math.exp(-scores[best]))
+            total += 1
+            for row in range(count):
+                if _is_near_duplicate(rows, row, best) or _is_near_duplicate(rows, best, row):
+                    scores[row] = DROPPED
+    return total
+
+
+@helper
+def is_writable(rows: Array, row: int) -> bool:
+    """A phrase seen only with a pronoun, as كتابه, has no spelling to show."""
+    return rows[row, WITH_PRONOUN] < rows[row, COUNT]
+
+
+@helper
+def _is_near_duplicate(rows: Array, part: int, whole: int) -> bool:
+    if rows[part, WORDS] > rows[whole, WORDS] or rows[whole, COUNT] <= (1 - MIN_OWN_SHARE) * rows[part, COUNT]:
+        return False
+    while whole != NONE:
+        inner = whole
+        while inner != NONE:
+            if inner == part:
+                return True
+            inner = rows[inner, PREFIX]
+        whole = rows[whole, SUFFIX]
+    return False
+
+
+@helper
+def _spelling(text: Text, position: int, words: int) -> int:
+    """Return a number that is equal for occurrences that differ only in their first clitics; -1 with a pronoun."""
+    spelling = 0
+    for _ in range(words):
+        piece = text.tokens[position]
+        if text.table[piece, FLAGS] & pieces.HAS_PRONOUN:
+            return -1
+        word = text.table[piece, HOST] * 2 + (text.table[piece, FLAGS] & pieces.HAS_ARTICLE != 0)
+        spelling = (spelling * 1000003 + word) & 0xFFFFFFFFFF
+        position = next_word(text, position)
+    return spelling
+
+
+@helper
+def usual_occurrence(text: Text, found: Candidates, row: int) -> int:
+    """Return where the candidate occurs in its most frequent spelling, if possible without clitics."""
+    occurrences, words = found.occurrences, found.rows[row, WORDS]
+    best, best_votes, compared = 0, -1, 0
+    occurrence = found.rows[row, LATEST]
+    while occurrence != NONE and compared < MAX_SPELLINGS_COMPARED:
+        position = occurrences[occurrence, 0]
+        spelling = _spelling(text, position, words)
+        if spelling >= 0:
+            votes, other = (
+                0 if text.table[text.tokens[position], FLAGS] & STARTS_RUN else 1,
+                found.rows[row, LATEST],
+            )
+            for _ in range(min(found.rows[row, COUNT], 2 * MAX_SPELLINGS_COMPARED)):
+                votes += 2 * (_spelling(text, occurrences[other, 0], words) == spelling)
+                other = occurrences[other, 1]
+            if votes >= best_votes:
+                best, best_votes = position, votes
+            compared += 1
+        occurrence = occurrences[occurrence, 1]
+    return best

@@ -1,0 +1,1 @@
+"""Fit the weights that ship with arsearch. Needs the `train` extra."""
