@@ -48,9 +48,7 @@ def _rows(source: Source, separator: str, quoted: bool = True) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
-            raise source.fault(
-                f"a cell is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters", line
-            ) from None
+            raise source.fault(f"a cell is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters", line) from None
         raise source.fault(f"a quote in this row is not closed, or not doubled ({error})", line) from None
 
 

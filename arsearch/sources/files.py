@@ -8,7 +8,7 @@ from pathlib import Path
 from arsearch.errors import InputError
 from arsearch.sources.formats import format_of_name
 
-INDEX_MARKER = "arsearch.lock"
+INDEX_MARKER = "arsearch.index"
 
 # Hidden files, and the lock files that Office leaves beside an open document.
 _IGNORED_PREFIXES = (".", "~$")

@@ -24,9 +24,7 @@ def read_sheets(source: Source, options: ReadOptions) -> Iterator[tuple[str, Ite
     _check_archive(source)
     with source.parsing("workbook"), source.path.open("rb") as stream:
         workbook = CalamineWorkbook.from_filelike(stream)
-        visible = {
-            sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
-        }
+        visible = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
         sheets = {name: rows for name in workbook.sheet_names if (rows := _rows(workbook, name))}
     shown = [name for name in sheets if name in visible]
     tables = [name for name in shown if find_header(sheets[name][:HEADER_SEARCH_ROWS], options) is not None]

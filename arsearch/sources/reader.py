@@ -111,9 +111,7 @@ def _records(source: Source, format: Format, options: ReadOptions, span: tuple[i
     raise source.fault("it is not a table or a list of records")
 
 
-def _documents(
-    source: Source, file: SourceFile, options: ReadOptions, span: tuple[int, int] | None
-) -> Documents:
+def _documents(source: Source, file: SourceFile, options: ReadOptions, span: tuple[int, int] | None) -> Documents:
     format, name = _format(source, file), file.name
     if format in _WHOLE_FILE_READERS:
         return _whole(source, name, *_WHOLE_FILE_READERS[format](source))
@@ -145,9 +143,7 @@ def _pages(source: Source, name: str) -> Documents:
     for page, title, text in pdf.read_pages(source):
         yield (
             page,
-            _checked(
-                source, page, Document(f"{name}#page={page}", text, title, {"page": page, "parent": name})
-            ),
+            _checked(source, page, Document(f"{name}#page={page}", text, title, {"page": page, "parent": name})),
         )
 
 

@@ -39,8 +39,7 @@ def find_header(rows: list[Row], options: ReadOptions) -> int | None:
 def is_id_and_text(rows: list[Row]) -> bool:
     """Whether these are the headerless pairs in which collections and topics are often shared."""
     return bool(rows) and all(
-        len(cells) == 2 and _ID_LIKE.fullmatch(str(cells[0])) and isinstance(cells[1], str)
-        for _, cells in rows
+        len(cells) == 2 and _ID_LIKE.fullmatch(str(cells[0])) and isinstance(cells[1], str) for _, cells in rows
     )
 
 

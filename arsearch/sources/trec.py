@@ -27,9 +27,7 @@ def read_trec(source: Source) -> Iterator[tuple[int, Record]]:
                 body.append(piece)
                 size += len(piece)
                 if size > MAX_DOCUMENT_CHARACTERS:
-                    raise source.fault(
-                        f"it is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters", start
-                    )
+                    raise source.fault(f"it is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters", start)
             elif not is_boundary:
                 if _TAG.sub("", piece).strip(" \t\n\x1a"):
                     raise source.fault("text stands outside any <DOC> or <top>", line)

@@ -52,9 +52,7 @@ def whole_text(root: Any) -> tuple[str, str]:
 
 def find_records(root: Any, options: ReadOptions) -> list[tuple[int, Record]]:
     """The repeated elements that have a text field, if they hold all the text. Otherwise, none."""
-    tags = Counter(
-        element.tag for element in root.iterdescendants() if find_roles(_field_names(element), options).text
-    )
+    tags = Counter(element.tag for element in root.iterdescendants() if find_roles(_field_names(element), options).text)
     if not tags:
         return []
     tag, count = tags.most_common(1)[0]

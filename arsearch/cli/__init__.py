@@ -1,0 +1,68 @@
+"""The command line: each command parses its arguments, calls the library and prints."""
+
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+from arsearch import __version__
+from arsearch.cli.output import printable
+from arsearch.errors import ArsearchError
+
+# Only the module of the command that runs is imported.
+COMMANDS = {
+    "analyze": "inspecting",
+    "bench": "bench",
+    "bench-keyphrases": "keyphrases",
+    "check": "indexing",
+    "delete": "indexing",
+    "demo": "demo",
+    "export": "indexing",
+    "index": "indexing",
+    "info": "indexing",
+    "keyphrases": "keyphrases",
+    "phrases": "inspecting",
+    "postings": "inspecting",
+    "rebuild": "indexing",
+    "search": "searching",
+    "serve": "serve",
+    "train": "train",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"arsearch.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ArsearchError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise  # Click ends quietly, as after `| head`.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="arsearch")
+def main() -> None:
+    """Search Arabic text by words, roots, noun phrases and keyphrases."""
+    # A pipe on Windows, or the C locale, would otherwise be unable to carry Arabic.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    from arsearch.cli.progress import show_compilation
+
+    show_compilation()

@@ -1,0 +1,160 @@
+"""Build segments from a stream of documents, in bounded memory."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from arsearch.analysis import pieces
+from arsearch.analysis.scanner import FIELD_END
+from arsearch.analysis.text import Text, finish_text
+from arsearch.analysis.vocabulary import Vocabulary
+from arsearch.compute.bits import pack
+from arsearch.compute.kernels import Array
+from arsearch.compute.strings import Strings
+from arsearch.compute.threads import feed, parallel_map
+from arsearch.errors import InputError
+from arsearch.indexing import postings
+from arsearch.indexing.inversion import invert
+from arsearch.indexing.segment import WORD_COUNT_BITS, Contents, Entry, StoredText, token_width
+from arsearch.indexing.storage import StoredFile, write_array_file
+from arsearch.indexing.units import CHANNELS, KEYPHRASE, PHRASE, Settings
+from arsearch.keyphrases.learned.ranking import Chosen, choose_keyphrases
+
+BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
+# The first bounds a build's memory. The others keep every posting's value within 63 bits.
+SEGMENT_TOKENS, SEGMENT_DOCUMENTS, SEGMENT_KEYS = 30_000_000, 600_000, 2_700_000
+CHANNELS_AT_ONCE = 2  # Each takes 12 bytes a word while it is sorted.
+MAX_KEYPHRASES, MIN_KEYPHRASES, TOKENS_PER_KEYPHRASE = 10, 2, 30
+
+
+@dataclass
+class Batch:
+    """Documents, encoded for the scanner and for storage."""
+
+    fields: list[bytes] = field(default_factory=list)
+    ids: list[bytes] = field(default_factory=list)
+    metadata: list[bytes] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+
+def build_segments(entries: Iterable[Entry], folder: Path, settings: Settings) -> list[StoredFile]:
+    """Write the documents to new, synced segment files. Reading overlaps with analysis."""
+    files: list[StoredFile] = []
+    builder = SegmentBuilder(settings)
+
+    def add(batch: Batch) -> None:
+        nonlocal builder
+        if not builder.has_room(batch):
+            files.append(write_array_file(folder, "segment", builder.finish()))
+            builder = SegmentBuilder(settings)
+        builder.add(batch)
+
+    feed(add, _batches(entries))
+    if builder.documents:
+        files.append(write_array_file(folder, "segment", builder.finish()))
+    return files
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[Batch]:
+    batch, size = Batch(), 0
+    for source, line, document in entries:
+        try:
+            title, text = document.title.encode(), document.text.encode()
+            batch.ids.append(document.id.encode())
+            batch.metadata.append(_encode_metadata(document.metadata) if document.metadata else b"")
+        except (UnicodeEncodeError, orjson.JSONEncodeError) as error:
+            raise InputError(f"document {document.id!r} cannot be stored: {error}") from error
+        batch.fields += (title, text)
+        batch.sources.append(source)
+        batch.lines.append(line)
+        size += len(title) + len(text) + len(batch.metadata[-1])
+        if size >= BATCH_BYTES or len(batch.ids) == BATCH_DOCUMENTS:
+            yield batch
+            batch, size = Batch(), 0
+    if batch.ids:
+        yield batch
+
+
+def _encode_metadata(metadata: dict[str, object]) -> bytes:
+    return orjson.dumps(metadata, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+
+
+def _narrow(array: Array) -> Array:
+    return array.astype(np.min_scalar_type(array.max(initial=0)))
+
+
+class SegmentBuilder:
+    """Gathers batches as token arrays, and inverts them all at the end."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.channels = settings.channels
+        self.tagger = settings.tagger if self.channels[-1] >= PHRASE else None
+        self.vocabulary = Vocabulary()
+        self.documents = 0
+        self._load = 0  # Tokens, and other data by its weight in tokens.
+        self._tokens: list[Array] = []
+        self._ids: list[Strings] = []
+        self._metadata: list[Strings] = []
+        self._origins: list[Array] = []
+        self._sources: dict[str, int] = {}
+
+    def has_room(self, batch: Batch) -> bool:
+        # A batch adds fewer keys than it has bytes.
+        keys = self.vocabulary.keys.length + sum(map(len, batch.fields))
+        fits = self._load < SEGMENT_TOKENS and self.documents + len(batch.ids) <= SEGMENT_DOCUMENTS
+        return not self.documents or (fits and keys <= SEGMENT_KEYS)
+
+    def add(self, batch: Batch) -> None:
+        self._tokens.append(self.vocabulary.scan(bytearray(FIELD_END).join([*batch.fields, b""])))
+        self.vocabulary.describe(for_tagging=self.tagger is not None)
+        self._ids.append(Strings.of(batch.ids))
+        self._metadata.append(Strings.of(batch.metadata))
+        sources = [self._sources.setdefault(source, len(self._sources)) for source in batch.sources]
+        self._origins.append(np.array([sources, batch.lines]))
+        self.documents += len(batch.ids)
+        self._load += len(self._tokens[-1]) + (len(self._metadata[-1].data) + len(self._ids[-1].data)) // 4
+
+    def finish(self) -> Contents:
+        tokens, self._tokens = np.concatenate(self._tokens), []
+        text = finish_text(self.vocabulary, tokens, self.tagger)
+        keys = self.vocabulary.keys.trimmed()
+        keyphrases = _keyphrases(text) if KEYPHRASE in self.channels else None
+        inverted = parallel_map(lambda c: invert(text, keyphrases, c, keys.length), self.channels, CHANNELS_AT_ONCE)
+        lengths = np.zeros((CHANNELS, self.documents), np.int32)
+        lengths[self.channels] = [channel_lengths for _, channel_lengths in inverted]
+        source_of, lines = np.concatenate(self._origins, axis=1)
+        owners, positions, words = keyphrases[:3] if keyphrases else np.zeros((3, 0), np.int32)
+        return Contents(
+            text=self._stored_text(text),
+            ids=Strings.joined(self._ids).searchable(),
+            metadata=Strings.joined(self._metadata),
+            sources=Strings.of([os.fsencode(source) for source in self._sources]),
+            source_of=_narrow(source_of),
+            lines=_narrow(lines),
+            keys=keys,
+            postings=postings.concatenate([part for part, _ in inverted]),
+            lengths=_narrow(lengths),
+            keyphrases=positions << WORD_COUNT_BITS | words - 1,
+            keyphrase_starts=_narrow(np.searchsorted(owners, np.arange(self.documents + 1))),
+        )
+
+    def _stored_text(self, text: Text) -> StoredText:
+        return StoredText(
+            pieces=self.vocabulary.pieces.trimmed(keep_slots=False),
+            kinds=text.table[:, pieces.KIND].astype(np.int8),
+            clitics=text.table[:, pieces.CLITICS].astype(np.int16),
+            keys=np.ascontiguousarray(text.table[:, pieces.FORM : pieces.ROOT + 1].T),
+            tokens=pack(text.tokens, token_width(len(text.table))),
+            bounds=text.bounds,
+        )
+
+
+def _keyphrases(text: Text) -> Chosen:
+    """Choose more keyphrases for a longer document."""
+    quotas = MIN_KEYPHRASES + np.diff(text.bounds[::2]) // TOKENS_PER_KEYPHRASE
+    return choose_keyphrases(text, np.minimum(quotas, MAX_KEYPHRASES))

@@ -1,0 +1,111 @@
+"""Admit new segments to an index, so that every id names one live document.
+
+A source is admitted whole or not at all. It is rejected if it repeats an id, or, unless
+replacing is allowed, if it has an id that another source holds.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from arsearch.compute.kernels import Array
+from arsearch.compute.strings import ABSENT, Strings
+from arsearch.indexing.snapshot import Part
+from arsearch.indexing.writer import Writer
+
+FROM_PYTHON, FROM_STANDARD_INPUT = "", "-"
+_DESCRIPTIONS = {FROM_PYTHON: "documents given from Python", FROM_STANDARD_INPUT: "standard input"}
+
+
+class Admission(NamedTuple):
+    added: int
+    replaced: int
+    removed: int
+    rejected: dict[str, str]  # Each rejected source, with the reason.
+
+
+class _Holders(NamedTuple):
+    """The documents that have an id of a new document, old ones first. One int64 entry each."""
+
+    id: Array
+    source: Array
+    part: Array
+    document: Array
+
+
+def admit(
+    writer: Writer, new: list[Part], renewed: Collection[str], rejected: dict[str, str], replace: bool
+) -> Admission:
+    """Add the new parts. The `renewed` sources were read whole, so their old documents all go."""
+    old, parts = len(writer.parts), writer.parts + new
+    numbers: dict[str, int] = {}
+    source_of = [_source_numbers(part, numbers) for part in parts]
+    sources, rejected = list(numbers), dict(rejected)
+    holders = _holders(parts, old, source_of)
+    is_new = holders.part >= old
+    while True:
+        is_rejected = np.array([source in rejected for source in sources], bool)
+        is_renewed = np.array([source in renewed for source in sources], bool) & ~is_rejected
+        active = np.flatnonzero(np.where(is_new, ~is_rejected[holders.source], ~is_renewed[holders.source]))
+        active = active[np.argsort(holders.id[active], kind="stable")]
+        shared = holders.id[active[:-1]] == holders.id[active[1:]]
+        earlier, later = active[:-1][shared], active[1:][shared]
+        is_fault = np.where(holders.source[earlier] == holders.source[later], is_new[earlier], not replace)
+        if not is_fault.any():
+            break
+        faults = np.flatnonzero(is_fault)
+        for fault in faults[np.unique(holders.source[later[faults]], return_index=True)[1]]:
+            rejected[sources[holders.source[later[fault]]]] = _reason(parts, holders, earlier[fault], later[fault])
+    kept = []
+    for position, part in enumerate(parts):
+        leaves = (is_renewed if position < old else is_rejected)[source_of[position]]
+        leaves[holders.document[earlier[holders.part[earlier] == position]]] = True
+        kept.append(part.without(np.flatnonzero(leaves)))
+    lost = sum(part.documents for part in parts[:old]) - sum(part.documents for part in kept[:old])
+    replaced = len(np.intersect1d(holders.id[~is_new], holders.id[active[is_new[active]]]))
+    writer.parts = kept[:old] + [sound for part in kept[old:] for sound in _without_shadowed_ids(writer, part)]
+    return Admission(sum(part.documents for part in kept[old:]) - replaced, replaced, lost - replaced, rejected)
+
+
+def _source_numbers(part: Part, numbers: dict[str, int]) -> Array:
+    own = np.array([numbers.setdefault(source, len(numbers)) for source in part.segment.sources], np.int32)
+    return own[part.segment.contents.source_of]
+
+
+def _holders(parts: list[Part], old: int, source_of: list[Array]) -> _Holders:
+    new_ids = Strings.with_room(0, 0)
+    columns: list[list[Array]] = [[np.zeros(0, np.int64)] * 4]
+    for position, part in [*enumerate(parts)][old:] + [*enumerate(parts)][:old]:
+        if position >= old:
+            new_ids, ids = new_ids.add_all(part.segment.ids)
+            documents = np.arange(part.segment.size)
+        elif new_ids.length < part.segment.size:
+            found = part.find(new_ids)
+            ids, documents = np.flatnonzero(found != ABSENT), found[found != ABSENT]
+        else:
+            found = np.where(part.live, new_ids.numbers_of(part.segment.ids), ABSENT)
+            ids, documents = found[found != ABSENT], np.flatnonzero(found != ABSENT)
+        columns.append([ids, source_of[position][documents], np.full(len(ids), position), documents])
+    holders: Array = np.concatenate(columns, axis=1)
+    return _Holders(*holders[:, np.argsort(holders[2], kind="stable")])
+
+
+def _without_shadowed_ids(writer: Writer, part: Part) -> list[Part]:
+    """A segment finds only the last document with an id, so rewrite it if that one was rejected."""
+    is_sound = not len(part.deleted) or (part.find(part.segment.ids) != ABSENT)[part.live].all()
+    return [part] if is_sound else writer.build(part.entries())
+
+
+def _reason(parts: list[Part], holders: _Holders, earlier: int, later: int) -> str:
+    def place(holder: int) -> tuple[str, int]:
+        segment, document = parts[holders.part[holder]].segment, holders.document[holder]
+        source = segment.sources[segment.contents.source_of[document]]
+        return _DESCRIPTIONS.get(source, source), int(segment.contents.lines[document])
+
+    (first, first_line), (second, line) = place(earlier), place(later)
+    shared = parts[holders.part[later]].segment.ids.text(holders.document[later])
+    if first == second:
+        return f"{second}:{line}: the id {shared!r} is repeated from {first}:{first_line}"
+    advice = "use --prefix-ids to keep both, or --replace to keep the later"
+    return f"{second}:{line}: the id {shared!r} already belongs to {first}: {advice}"

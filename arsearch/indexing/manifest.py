@@ -1,0 +1,86 @@
+"""The manifest: the one small file that says which segments make up an index."""
+
+import functools
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import orjson
+
+from arsearch.analysis.lexicon import load_lexicon
+from arsearch.analysis.model import WEIGHTS
+from arsearch.errors import DamagedIndexError, IncompatibleIndexError, MissingIndexError, StorageError
+from arsearch.indexing.storage import StoredFile, sync_folder, write_synced
+from arsearch.indexing.units import Settings
+from arsearch.keyphrases.learned.ranking import COEFFICIENTS
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+# Raise this when a change to the code alters what is indexed. `tests/test_fingerprint.py` notices.
+ANALYSER_VERSION = 1
+
+
+@functools.cache
+def analyser_fingerprint() -> str:
+    """Identify everything that decides which units a text has: the code, the lexicon and the weights."""
+    weights = zlib.crc32(WEIGHTS.read_bytes() + orjson.dumps(orjson.loads(COEFFICIENTS.read_bytes())))
+    return f"{ANALYSER_VERSION}-{load_lexicon().checksum.tobytes().hex()}-{weights:08x}"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    settings: Settings
+    analyser: str
+    generation: int = 0
+    segments: tuple[StoredFile, ...] = ()
+    # For each segment that has any, the numbers of its deleted documents.
+    deleted: dict[str, list[int]] = field(default_factory=dict)
+    sources: StoredFile | None = None
+
+    @property
+    def file_names(self) -> set[str]:
+        return {file.name for file in (*self.segments, self.sources) if file}
+
+    def require_this_analyser(self, folder: Path) -> None:
+        if self.analyser != analyser_fingerprint():
+            raise IncompatibleIndexError(
+                f"{folder} was built by another version of the analyser: run arsearch rebuild --index {folder}"
+            )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        stored = orjson.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise IncompatibleIndexError(
+                f"{folder} has the newer index format {stored['format']}, and this arsearch reads {FORMAT}: upgrade it"
+            )
+        commit = stored["commit"]
+        if stored["checksum"] != zlib.crc32(orjson.dumps(commit)):
+            raise ValueError
+    except (FileNotFoundError, NotADirectoryError):
+        raise MissingIndexError(f"no index at {folder}: create one with arsearch index") from None
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedIndexError(f"{path} is damaged: restore it from a backup, or index anew") from error
+    return Manifest(
+        Settings(tuple(commit["settings"]["units"]), commit["settings"]["tagger"]),
+        commit["analyser"],
+        commit["generation"],
+        tuple(StoredFile(*file) for file in commit["segments"]),
+        commit["deleted"],
+        commit["sources"] and StoredFile(*commit["sources"]),
+    )
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Commit. The files that the manifest names are synced; the rename is the moment of change."""
+    commit = orjson.dumps(manifest, default=list)
+    stored = {"format": FORMAT, "checksum": zlib.crc32(commit), "commit": orjson.Fragment(commit)}
+    pending = (folder / MANIFEST).with_suffix(".pending")
+    sync_folder(folder)
+    write_synced(pending, lambda file: file.write(orjson.dumps(stored)))
+    pending.replace(folder / MANIFEST)
+    sync_folder(folder)

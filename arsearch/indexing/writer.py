@@ -1,0 +1,148 @@
+"""The writer: one locked transaction that ends in an atomic commit, or changes nothing."""
+
+import contextlib
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from arsearch.compute.strings import ABSENT, Strings
+from arsearch.errors import ArsearchError, MissingIndexError
+from arsearch.indexing import builder
+from arsearch.indexing.manifest import MANIFEST, Manifest, analyser_fingerprint, read_manifest, write_manifest
+from arsearch.indexing.segment import Entry
+from arsearch.indexing.snapshot import Part, Snapshot, open_segment
+from arsearch.indexing.storage import (
+    HOLDER,
+    LOCK,
+    StoredFile,
+    claim,
+    remove_data_files,
+    storage_errors,
+    sync_folder,
+    write_lock,
+)
+from arsearch.indexing.units import Settings
+from arsearch.sources import INDEX_MARKER
+
+MERGE_FACTOR = 4  # So many segments of about one size become one.
+SMALLEST_TIER_TOKENS = 2000
+MAX_DELETED_SHARE = 0.3
+
+
+class Writer:
+    """Holds the next commit while it is put together. Get one from `transaction`."""
+
+    def __init__(self, folder: Path, manifest: Manifest, parts: list[Part]) -> None:
+        self.folder, self.manifest, self.parts = folder, manifest, parts
+
+    @property
+    def is_new(self) -> bool:
+        return self.manifest.generation == 0
+
+    def configure(self, settings: Settings) -> None:
+        """Adopt settings and this analyser. Every segment must then be built anew."""
+        self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint())
+
+    def open_parts(self, files: Iterable[StoredFile]) -> list[Part]:
+        return [Part(open_segment(self.folder, file)) for file in files]
+
+    def build(self, entries: Iterable[Entry]) -> list[Part]:
+        """Write new segments, which are not yet part of the index."""
+        return self.open_parts(builder.build_segments(entries, self.folder, self.manifest.settings))
+
+    def rewrite(self, parts: list[Part]) -> None:
+        """Replace the parts with segments built from their live documents. A merge is just this."""
+        rebuilt = self.build(entry for part in parts for entry in part.entries())
+        self.parts = [part for part in self.parts if part not in parts] + rebuilt
+
+    def delete(self, ids: Iterable[str]) -> set[str]:
+        """Delete the documents; return the ids that were there."""
+        wanted = list(ids)
+        table, found = Strings.of([wanted_id.encode(errors="replace") for wanted_id in wanted]), set[str]()
+        for position, part in enumerate(self.parts):
+            numbers = part.find(table)
+            found.update(wanted[i] for i in (numbers != ABSENT).nonzero()[0])
+            self.parts[position] = part.without(numbers[numbers != ABSENT])
+        return found
+
+    def commit(self) -> Snapshot:
+        self.parts = [part for part in self.parts if part.documents]
+        while parts := _next_merge(self.parts):
+            self.rewrite(parts)
+        self.manifest = replace(
+            self.manifest,
+            generation=self.manifest.generation + 1,
+            segments=tuple(StoredFile(part.segment.name, part.segment.checksum) for part in self.parts),
+            deleted={part.segment.name: part.deleted.tolist() for part in self.parts if len(part.deleted)},
+        )
+        write_manifest(self.folder, self.manifest)
+        return Snapshot(self.folder, self.manifest, self.parts)
+
+
+def _next_merge(parts: list[Part]) -> list[Part]:
+    """Choose segments to rewrite: one with many deletions, or several small ones of a size."""
+    tiers = defaultdict(list)
+    for part in parts:
+        segment = part.segment
+        if len(part.deleted) > MAX_DELETED_SHARE * segment.size:
+            return [part]
+        tokens = int(segment.text.bounds[-1])
+        fullness = tokens / builder.SEGMENT_TOKENS, segment.size / builder.SEGMENT_DOCUMENTS
+        # Leave alone those that could not all fit into one.
+        if max(*fullness, 2 * segment.keys.length / builder.SEGMENT_KEYS) < 1 / MERGE_FACTOR:
+            tiers[int(math.log(max(tokens / SMALLEST_TIER_TOKENS, 1), MERGE_FACTOR))].append(part)
+    return next((tier for tier in tiers.values() if len(tier) >= MERGE_FACTOR), [])
+
+
+@contextlib.contextmanager
+def transaction(
+    folder: Path, *, create: bool = False, overwrite: bool = False, previous: Snapshot | None = None
+) -> Iterator[Writer]:
+    """Lock an index and yield its writer. Whatever is not committed is removed afterwards.
+
+    With `create`, a missing index starts empty; with `overwrite`, so does an existing one.
+    """
+    if not create:
+        read_manifest(folder)
+    is_made_here = not folder.exists()
+    with storage_errors(folder):
+        claim(folder)
+        with write_lock(folder):
+            try:
+                writer = _begin(folder, overwrite, previous)
+                _sweep(folder)
+                yield writer
+            finally:
+                with contextlib.suppress(OSError):
+                    _sweep(folder)
+                    _abandon_if_unused(folder, is_made_here)
+
+
+def _begin(folder: Path, overwrite: bool, previous: Snapshot | None) -> Writer:
+    if overwrite or not (folder / MANIFEST).exists():
+        return Writer(folder, Manifest(Settings(), analyser_fingerprint()), [])
+    snapshot = Snapshot.latest(folder, previous)
+    return Writer(folder, snapshot.manifest, list(snapshot.parts))
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the files that the last commit does not name, once that commit is surely durable."""
+    try:
+        keep = read_manifest(folder).file_names
+    except MissingIndexError:
+        keep = set()
+    except ArsearchError:
+        return
+    sync_folder(folder)
+    remove_data_files(folder, keep)
+
+
+def _abandon_if_unused(folder: Path, is_made_here: bool) -> None:
+    """Leave no trace of a first build that failed."""
+    if not (folder / MANIFEST).exists():
+        for name in (HOLDER, LOCK, INDEX_MARKER):
+            (folder / name).unlink(missing_ok=True)
+        if is_made_here:
+            folder.rmdir()

@@ -1,0 +1,103 @@
+"""Whole-index jobs: keep an index in step with files, check it, rebuild it, and read it out."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from arsearch.documents import Document
+from arsearch.errors import InputError
+from arsearch.index import PathLike
+from arsearch.indexing.ingest import Build, Progress, Summary, build_tasks, counted, ingest
+from arsearch.indexing.ledger import read_ledger
+from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.writer import transaction
+from arsearch.retrieval import filters
+from arsearch.sources import ReadOptions
+
+
+def index_files(
+    sources: PathLike | Sequence[PathLike],
+    path: PathLike,
+    *,
+    units: str | Sequence[str] | None = None,
+    tagger: str | None = None,
+    options: ReadOptions | None = None,
+    prune: bool = False,
+    replace: bool = False,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Create an index from files and folders, or update one, in one commit.
+
+    A file that cannot be read is left out whole, and named in the summary's `problems`.
+    """
+    folder = Path(path).absolute()
+    named = [source if isinstance(source, str) else Path(source) for source in _as_list(sources)]
+    build: Build = functools.partial(build_tasks, progress=progress)
+    if scheduler:
+        from arsearch.cluster.building import build_on_cluster
+
+        build = functools.partial(build_on_cluster, scheduler, progress=progress)
+    with transaction(folder, create=True) as writer:
+        writer.manifest.require_this_analyser(folder)
+        settings = writer.manifest.settings.updated(units, tagger)
+        if settings != writer.manifest.settings and not writer.is_new:
+            raise InputError(
+                f"{folder} keeps the units and tagger that it was made with: change them with arsearch rebuild"
+            )
+        writer.configure(settings)
+        return ingest(writer, named, options or ReadOptions(), prune=prune, overrule=replace, build=build)
+
+
+def _as_list(sources: PathLike | Sequence[PathLike]) -> Sequence[PathLike]:
+    return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+
+
+def delete_documents(path: PathLike, ids: Iterable[str]) -> int:
+    """Delete documents, with the pages and passages that they were cut into. Refuse any unknown id."""
+    folder = Path(path).absolute()
+    with transaction(folder) as writer:
+        writer.manifest.require_this_analyser(folder)
+        before, wanted = sum(part.documents for part in writer.parts), list(ids)
+        for parent in sorted(set(wanted) - writer.delete(wanted)):
+            children = [
+                name
+                for part in writer.parts
+                for number in (
+                    filters.matching(part.segment, "parent", filters.given_value(parent)) & part.live
+                ).nonzero()[0]
+                if (name := part.segment.ids.text(int(number))).startswith(f"{parent}#")
+            ]
+            if not writer.delete(children):
+                raise InputError(f"no document has the id {parent!r}: nothing was deleted")
+        return before - writer.commit().documents
+
+
+def rebuild_index(
+    path: PathLike,
+    *,
+    units: str | Sequence[str] | None = None,
+    tagger: str | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """Analyse the stored text anew, atomically; return the number of documents.
+
+    This adopts the current analyser and any new settings, and clears deleted text from the disk.
+    """
+    with transaction(Path(path).absolute()) as writer:
+        writer.configure(writer.manifest.settings.updated(units, tagger))
+        writer.parts = writer.build(counted((entry for part in writer.parts for entry in part.entries()), progress))
+        return writer.commit().documents
+
+
+def check_index(path: PathLike) -> int:
+    """Verify every file of the last commit against its checksum; return the number of documents."""
+    snapshot = Snapshot.latest(Path(path).absolute())
+    read_ledger(snapshot.folder, snapshot.manifest)
+    snapshot.manifest.require_this_analyser(snapshot.folder)
+    return snapshot.documents
+
+
+def export_documents(path: PathLike) -> Iterator[Document]:
+    """Yield every document as it was given, whichever analyser built the index."""
+    return (entry.document for entry in Snapshot.latest(Path(path).absolute()).entries())

@@ -1,0 +1,219 @@
+"""The engine: runs plans on one snapshot's segments, with that snapshot's statistics."""
+
+import bisect
+import itertools
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from arsearch.compute.kernels import Array, expect, kernel, mode
+from arsearch.compute.strings import Strings
+from arsearch.indexing.segment import Segment
+from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.units import CHANNELS
+from arsearch.retrieval.best import offer, sort_best_first
+from arsearch.retrieval.inverted import InvertedFile, SharedKeys
+from arsearch.retrieval.plan import DF, Clause, Plan
+from arsearch.retrieval.rankings import Ranking
+from arsearch.retrieval.scoring import Documents, Workspace, best_documents
+from arsearch.retrieval.weights import Lists, Scorer, count_documents
+
+# Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
+Ranked = tuple[list[float], list[int]]
+ALL_ALLOWED = np.zeros(0, bool)
+USUAL_CLAUSES = 2048
+SECONDS_PER_POSTING = 0.7e-6  # Interpreted.
+
+
+class Prepared(NamedTuple):
+    """A ranking, ready to run on one snapshot."""
+
+    ranking: Ranking
+    channel_bits: int
+    scorer: Scorer
+    documents: list[Documents]  # For each part.
+
+
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.workspace = Workspace.for_clauses(USUAL_CLAUSES)
+
+
+_local = _Local()
+
+
+class Engine:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.parts = snapshot, snapshot.parts
+        self.starts = [0, *itertools.accumulate(part.segment.size for part in self.parts)]
+        self.lists = [Lists(p.segment.keys, p.segment.postings, p.deleted, p.segment.size) for p in self.parts]
+        self._norms = [np.zeros((CHANNELS, part.segment.size), np.float32) for part in self.parts]
+        self._inverted: dict[int, InvertedFile] = {}
+        self._normed: set[int] = set()
+        self._lock = threading.Lock()
+
+    def locate(self, document: int) -> tuple[Segment, int]:
+        position = bisect.bisect_right(self.starts, document) - 1
+        return self.parts[position].segment, document - self.starts[position]
+
+    def id_of(self, document: int) -> str:
+        segment, number = self.locate(document)
+        return segment.ids.text(number)
+
+    def number_of(self, document_id: str) -> int | None:
+        found = self.snapshot.locate(document_id)
+        return found and self.starts[[part.segment for part in self.parts].index(found[0])] + found[1]
+
+    @cached_property
+    def shared_keys(self) -> SharedKeys:
+        return SharedKeys(self.snapshot)
+
+    def inverted_file(self, channel: int) -> InvertedFile:
+        if channel not in self._inverted:
+            self._inverted[channel] = InvertedFile(self.snapshot, self.shared_keys, channel)
+        return self._inverted[channel]
+
+    def prepare(self, ranking: Ranking) -> Prepared:
+        """Gather the statistics. The cosine's norms take a pass over each channel, once a snapshot."""
+        table = np.zeros((CHANNELS, 3))
+        for channel in ranking.channels:
+            lengths = [part.segment.contents.lengths[channel] for part in self.parts]
+            lengths = [
+                own[part.live] if len(part.deleted) else own for own, part in zip(lengths, self.parts, strict=True)
+            ]
+            # As in Lucene, the mean leaves out the documents that have nothing in the channel.
+            mean = max(sum(int(own.sum()) for own in lengths), 1) / max(sum(map(np.count_nonzero, lengths)), 1)
+            table[channel] = (
+                ranking.weights[channel],
+                ranking.k1 * (1 - ranking.b),
+                ranking.k1 * ranking.b / mean,
+            )
+            if ranking.is_cosine:
+                self._compute_norms(channel)
+        sizes = self._norms if ranking.is_cosine else [part.segment.lengths for part in self.parts]
+        documents = [
+            Documents(part.segment.ids, own, part.live if len(part.deleted) else ALL_ALLOWED)
+            for part, own in zip(self.parts, sizes, strict=True)
+        ]
+        scorer = Scorer(table, self.snapshot.documents, ranking.is_cosine)
+        return Prepared(ranking, sum(1 << channel for channel in ranking.channels), scorer, documents)
+
+    def _compute_norms(self, channel: int) -> None:
+        with self._lock:
+            if channel not in self._normed:
+                for norms, own in zip(self._norms, self.inverted_file(channel).norms(), strict=True):
+                    # A zero norm has only zero weights above it, so any divisor gives the score 0.
+                    norms[channel] = np.where(own > 0, own, 1)
+                self._normed.add(channel)
+
+    def count(self, plan: Plan, queries: int = 1) -> None:
+        """Fill in the DF of a new plan's clauses."""
+        if not mode.compiled:
+            expect(int(plan.starts[queries]) * len(self.lists) * 60e-6)
+        for lists in self.lists:
+            _count(lists, plan, queries)
+
+    def frequencies(self, clauses: Sequence[Clause]) -> list[int]:
+        """Return the df of each of some distinct clauses."""
+        plan = Plan.of([clauses])
+        self.count(plan)
+        frequencies: list[int] = plan.clauses[:, DF].tolist()
+        return frequencies
+
+    def most_frequent(self, clauses: Sequence[Clause], limit: int) -> list[Clause]:
+        ranked = sorted(zip(self.frequencies(clauses), clauses, strict=True), key=lambda pair: -pair[0])
+        return [clause for df, clause in ranked[:limit] if df]
+
+    def rank(
+        self, prepared: Prepared, plan: Plan, queries: int, k: int, allowed: Sequence[Array] | None = None
+    ) -> list[Ranked]:
+        """Return each counted query's best k documents, of those `allowed` in each part."""
+        clauses = plan.starts[queries]
+        if not mode.compiled:
+            expect(int(plan.clauses[:clauses, DF].sum()) * SECONDS_PER_POSTING)
+        workspace = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.for_clauses(clauses)
+        floors, results = np.zeros(queries), []
+        for position, lists in enumerate(self.lists):
+            documents = prepared.documents[position]
+            if allowed is not None:
+                documents = documents._replace(allowed=allowed[position])
+            places = min(k, lists.documents) + 1
+            scores, found = np.empty(queries * places, np.float32), np.empty(queries * places, np.int64)
+            _rank(
+                prepared.scorer,
+                lists,
+                documents,
+                plan,
+                workspace,
+                k,
+                self.starts[position],
+                floors,
+                scores,
+                found,
+            )
+            stops = [(start, start + found[start + places - 1]) for start in range(0, len(found), places)]
+            results.append([(scores[start:stop].tolist(), found[start:stop].tolist()) for start, stop in stops])
+        return results[0] if len(results) == 1 else [self.merge([own[q] for own in results], k) for q in range(queries)]
+
+    def merge(self, rankings: Sequence[Ranked], k: int) -> Ranked:
+        """Return the best k of several rankings of different documents."""
+        pairs = sorted([pair for ranking in rankings for pair in zip(*ranking, strict=True)], reverse=True)
+        contenders = [pair for pair in pairs if pair[0] >= pairs[k - 1][0]] if len(pairs) > k else pairs
+        if len({score for score, _ in contenders}) < len(contenders):
+            contenders.sort(key=lambda pair: (pair[0], self.id_of(pair[1])), reverse=True)
+        return [score for score, _ in contenders[:k]], [document for _, document in contenders[:k]]
+
+    def last_by_id(self, allowed: Sequence[Array], k: int) -> Ranked:
+        """Rank documents that all score 0."""
+        rankings = []
+        for part, start, mask in zip(self.parts, self.starts, allowed, strict=False):
+            documents = np.flatnonzero(mask)
+            expect(len(documents) * 8e-6)
+            scores, found = (np.empty(min(k, len(documents)) + 1, kind) for kind in (np.float32, np.int64))
+            size = _offer_all(part.segment.ids, documents, scores, found)
+            rankings.append((scores[:size].tolist(), (found[:size] + start).tolist()))
+        return self.merge(rankings, k)
+
+
+_count = kernel(count_documents)
+
+
+@kernel
+def _rank(
+    scorer: Scorer,
+    lists: Lists,
+    documents: Documents,
+    plan: Plan,
+    work: Workspace,
+    k: int,
+    first_document: int,
+    floors: Array,
+    scores: Array,
+    found: Array,
+) -> None:
+    """Give each query an equal share of `scores` and `found`; its last place gets the number found."""
+    places = len(found) // len(floors)
+    for query in range(len(floors)):
+        own_scores, own = (
+            scores[query * places : (query + 1) * places],
+            found[query * places : (query + 1) * places],
+        )
+        size = best_documents(scorer, lists, documents, plan, query, work, floors[query], own_scores, own)
+        for place in range(size):
+            own[place] += first_document
+        own[places - 1] = size
+        if size == k:
+            floors[query] = max(floors[query], own_scores[size - 1])
+
+
+@kernel
+def _offer_all(ids: Strings, documents: Array, scores: Array, found: Array) -> int:
+    size = 0
+    # Backwards, because ids often rise with document numbers, and then few offers are taken.
+    for position in range(len(documents) - 1, -1, -1):
+        size = offer(scores, found, ids, size, 0.0, documents[position])
+    sort_best_first(scores, found, ids, size)
+    return size

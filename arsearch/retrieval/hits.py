@@ -1,0 +1,106 @@
+"""Search results. Their fields load on first use, from the commit that was searched."""
+
+from functools import cached_property
+from typing import Any
+
+from arsearch.documents import Document
+from arsearch.indexing.segment import Segment
+from arsearch.retrieval.engine import Ranked
+from arsearch.retrieval.request import Request
+from arsearch.retrieval.snippets import Excerpt, best_passage, excerpt
+
+TITLE, BODY = 0, 1
+
+
+class Hit:
+    """One ranked document. `rank` counts from 1, across pages."""
+
+    def __init__(self, request: Request, rank: int, score: float, number: int) -> None:
+        self._request, self.rank, self.score, self.number = request, rank, score, number
+
+    @property
+    def _place(self) -> tuple[Segment, int]:
+        return self._request.engine.locate(self.number)
+
+    @property
+    def id(self) -> str:
+        return self._request.engine.id_of(self.number)
+
+    @property
+    def title(self) -> str:
+        return Segment.title(*self._place)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return Segment.metadata(*self._place)
+
+    @property
+    def document(self) -> Document:
+        return Segment.document(*self._place)
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def keyphrases(self) -> list[str]:
+        """The document's indexed keyphrases, best first; none if the index lacks that unit."""
+        return Segment.keyphrases(*self._place)
+
+    @property
+    def snippet(self) -> str:
+        """The best passage, exactly as it stands in the text."""
+        return self.passage.text
+
+    @property
+    def highlights(self) -> list[tuple[int, int]]:
+        """The (start, end) offsets in `snippet` of the words that match."""
+        return self.passage.highlights
+
+    @cached_property
+    def passage(self) -> Excerpt:
+        return best_passage(*self._field(BODY))
+
+    @property
+    def highlighted_title(self) -> Excerpt:
+        return excerpt(*self._field(TITLE))
+
+    @property
+    def highlighted_text(self) -> Excerpt:
+        return excerpt(*self._field(BODY))
+
+    def _field(self, field: int) -> tuple[Segment, Any, list[Any]]:
+        segment, number = self._place
+        tokens = segment.tokens(2 * number + field, 2 * number + field + 1)
+        return segment, tokens, self._request.matches(segment, tokens)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hit) and (self.rank, self.score, self.id) == (
+            other.rank,
+            other.score,
+            other.id,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"Hit(rank={self.rank}, id={self.id!r}, score={self.score:.4f})"
+
+
+class Hits(list[Hit]):
+    """One page of hits, best first."""
+
+    __slots__ = ("request",)
+
+    def __init__(self, request: Request, ranked: Ranked, offset: int = 0) -> None:
+        scores, documents = ranked
+        super().__init__(
+            [Hit(request, place + 1, scores[place], documents[place]) for place in range(offset, len(scores))]
+        )
+        self.request = request
+
+    @property
+    def total(self) -> int:
+        """The number of documents that match, on all pages."""
+        return self.request.total

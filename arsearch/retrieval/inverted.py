@@ -1,0 +1,92 @@
+"""A channel's whole inverted file, across segments: its units, their live df, and the cosine's norms."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from arsearch.compute.kernels import Array, expect
+from arsearch.compute.strings import Strings
+from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.units import NO_SECOND, list_keys, list_number
+
+
+class SharedKeys:
+    """One numbering for the keys of all of a snapshot's segments."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        segments = [part.segment for part in snapshot.parts]
+        if len(segments) == 1:
+            self.keys, self.numbers = segments[0].keys, [np.arange(segments[0].keys.length)]
+            return
+        self.keys, self.numbers = Strings.with_room(0, 0), []
+        for segment in segments:
+            self.keys, numbers = self.keys.add_all(segment.keys)
+            self.numbers.append(numbers.astype(np.int64))
+
+
+class InvertedFile:
+    """Its units are those that some live document has, numbered in the order of `lists`."""
+
+    def __init__(self, snapshot: Snapshot, shared: SharedKeys, channel: int) -> None:
+        self.snapshot, self.shared, self.channel = snapshot, shared, channel
+        expect(sum(int(part.segment.contents.lengths[channel].sum()) for part in snapshot.parts) * 0.5e-6)
+        runs = [run[:2] for position in range(len(snapshot.parts)) for run in self._runs(position)]
+        lists, counts = map(np.concatenate, zip((np.zeros(0, np.int64),) * 2, *runs, strict=True))
+        self.lists, units = np.unique(lists, return_inverse=True)
+        self.df = np.bincount(units, counts, len(self.lists)).astype(np.int64)
+        self.idf = np.log(snapshot.documents / self.df)
+        self._units_of_runs = units
+
+    def _runs(self, position: int) -> Iterator[tuple[Array, Array, Array, Array]]:
+        """Yield chunks of a part's live postings: shared list numbers, their lengths, documents and tfs."""
+        part, numbers = self.snapshot.parts[position], self.shared.numbers[position]
+        for lists, documents, tfs in part.segment.read_channel(self.channel):
+            if len(part.deleted):
+                live = part.live[documents]
+                lists, documents, tfs = lists[live], documents[live], tfs[live]
+            starts = np.flatnonzero(np.diff(lists, prepend=-1))
+            first, second = list_keys(self.channel, lists[starts], part.segment.keys.length)
+            second = np.where(second == NO_SECOND, NO_SECOND, numbers[second])
+            shared = list_number(self.channel, numbers[first], second, self.shared.keys.length)
+            yield shared, np.diff(starts, append=len(lists)), documents, tfs
+
+    def postings(self) -> Iterator[tuple[int, Array, Array, Array]]:
+        """Yield chunks of live postings: the part's position, then units, documents and tfs."""
+        done = 0
+        for position in range(len(self.snapshot.parts)):
+            for _, lengths, documents, tfs in self._runs(position):
+                yield (
+                    position,
+                    np.repeat(self._units_of_runs[done : done + len(lengths)], lengths),
+                    documents,
+                    tfs,
+                )
+                done += len(lengths)
+
+    @cached_property
+    def keys(self) -> tuple[Array, Array]:
+        """Each unit's first and second key, in `shared.keys`."""
+        first, second = list_keys(self.channel, self.lists, self.shared.keys.length)
+        return first, np.broadcast_to(second, len(self.lists))
+
+    def names(self, units: Array | slice = slice(None)) -> list[str]:
+        """Return the units as text; a pair is two lemmas and a space."""
+        text = self.shared.keys.text
+        pairs = zip(self.keys[0][units].tolist(), self.keys[1][units].tolist(), strict=True)
+        return [text(first) if second == NO_SECOND else f"{text(first)} {text(second)}" for first, second in pairs]
+
+    def norms(self) -> list[Array]:
+        """Return, for each part, the length of each document's vector of tf × idf. Max tf cancels in a cosine."""
+        squares = [np.zeros(part.segment.size) for part in self.snapshot.parts]
+        for position, units, documents, tfs in self.postings():
+            squares[position] += np.bincount(documents, (tfs * self.idf[units]) ** 2, len(squares[position]))
+        return [np.sqrt(part) for part in squares]
+
+    @cached_property
+    def max_tfs(self) -> list[Array]:
+        """For each part, each document's highest tf."""
+        highest = [np.zeros(part.segment.size, np.int64) for part in self.snapshot.parts]
+        for position, _, documents, tfs in self.postings():
+            np.maximum.at(highest[position], documents, tfs)
+        return highest

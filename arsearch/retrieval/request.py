@@ -1,0 +1,169 @@
+"""A request: one query on one snapshot. It works out its clauses, matches and highlights as they are needed."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from arsearch.analysis.pieces import CONTENT_WORD
+from arsearch.compute.kernels import Array, kernel
+from arsearch.compute.strings import ABSENT
+from arsearch.indexing.segment import Segment
+from arsearch.indexing.units import FORM, PHRASE, ROOT, TERM
+from arsearch.retrieval import filters
+from arsearch.retrieval.conditions import (
+    Pattern,
+    Word,
+    documents_in_lists,
+    documents_meeting,
+    key_numbers,
+    pattern_of,
+    words_of,
+)
+from arsearch.retrieval.engine import Engine, Prepared, Ranked
+from arsearch.retrieval.neighbours import phrases_containing
+from arsearch.retrieval.plan import Clause, Plan, plan_queries
+from arsearch.retrieval.query import Condition, Query
+from arsearch.retrieval.weights import Lists, list_start
+
+MAX_EXPANSIONS = 64  # A prefix or a root matches every such word, and this many of them also score.
+MAX_HIGHLIGHTED_WORDS = 64
+
+
+class Request:
+    def __init__(
+        self, engine: Engine, prepared: Prepared, query: str | Query, where: Mapping[str, Any] | None = None
+    ) -> None:
+        self.engine, self.prepared, self._given, self.where = engine, prepared, query, where
+
+    @cached_property
+    def query(self) -> Query:
+        """The query, with each filter on a field that no document has turned back into text."""
+        query = Query(self._given) if isinstance(self._given, str) else self._given
+        if not query.filters:
+            return query
+        fields = {field.casefold(): field for part in self.engine.parts for field in filters.columns(part.segment)}
+        known = [replace(f, field=fields[f.field.casefold()]) for f in query.filters if f.field.casefold() in fields]
+        others = [f for f in query.filters if f.field.casefold() not in fields]
+        text = " ".join([query.text, *(f"{f.field}:{f.value}" for f in others if not f.is_negated)])
+        negated = [Condition(f"{f.field}:{f.value}", is_negated=True) for f in others if f.is_negated]
+        return Query(text, (*query.conditions, *negated), tuple(known))
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """The query's words, without its stop words."""
+        return [word for word in words_of(self.query.text) if not word.is_stop]
+
+    @cached_property
+    def _patterns(self) -> dict[Condition, dict[Segment, Pattern]]:
+        return {
+            condition: {part.segment: pattern_of(part.segment, condition, words) for part in self.engine.parts}
+            for condition in self.query.conditions
+            if (words := words_of(condition.words))
+        }
+
+    @cached_property
+    def _wildcards(self) -> list[dict[Segment, Pattern]]:
+        return [p for c, p in self._patterns.items() if c.level in ("prefix", "root") and not c.is_negated]
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        ranking = self.prepared.ranking
+        clauses = plan_queries([self.query.text], self.prepared.channel_bits, ranking.commonness_penalty).query()
+        if ranking.widens_single_word and ranking.channels[-1] >= PHRASE and len(self.words) == 1:
+            for channel in (channel for channel in ranking.channels if channel >= PHRASE):
+                clauses += phrases_containing(self.engine, channel, [self.words[0].keys[TERM]])
+        for channel in [channel for channel in (TERM, FORM, ROOT) if channel in ranking.channels][:1]:
+            for patterns in self._wildcards:
+                clauses += self.engine.most_frequent(_expansions(patterns, channel), MAX_EXPANSIONS)
+        return clauses
+
+    @cached_property
+    def plan(self) -> Plan:
+        plan = Plan.of([self.clauses])
+        self.engine.count(plan)
+        return plan
+
+    @cached_property
+    def _needs_no_word(self) -> bool:
+        """Whether meeting the conditions and filters is enough, so that the words only rank."""
+        if any(not condition.is_negated for condition in self._patterns):
+            return bool(self.words or self._wildcards)
+        return not self.query.text.strip(". ") and bool(self.where or any(not f.is_negated for f in self.query.filters))
+
+    @cached_property
+    def allowed(self) -> list[Array]:
+        """For each part, the live documents that pass the filters and the conditions."""
+        tests = [(field, filters.given_value(value), False) for field, value in (self.where or {}).items()]
+        tests += [(f.field, filters.typed_value(f.value), f.is_negated) for f in self.query.filters]
+        channels, masks = self.engine.snapshot.manifest.settings.channels, []
+        for part, lists in zip(self.engine.parts, self.engine.lists, strict=True):
+            mask = part.live
+            for field, wanted, is_negated in tests:
+                mask = mask & (filters.matching(part.segment, field, wanted) != is_negated)
+            for condition, patterns in sorted(self._patterns.items(), key=lambda item: item[0].is_negated):
+                meeting = documents_meeting(part.segment, lists, channels, condition, patterns[part.segment], mask)
+                mask = mask & ~meeting if condition.is_negated else meeting
+            masks.append(mask)
+        return masks
+
+    def best(self, k: int) -> Ranked:
+        (ranked,) = self.engine.rank(self.prepared, self.plan, 1, k, self.allowed)
+        if not self._needs_no_word or (len(ranked[0]) == k and ranked[0][-1] > 0):
+            return ranked
+        unscored = [mask & ~scored for mask, scored in zip(self.allowed, self._scored(), strict=True)]
+        return self.engine.merge([ranked, self.engine.last_by_id(unscored, k)], k)
+
+    @cached_property
+    def total(self) -> int:
+        masks = self.allowed if self._needs_no_word else map(np.logical_and, self.allowed, self._scored())
+        return sum(int(np.count_nonzero(mask)) for mask in masks)
+
+    def _scored(self) -> list[Array]:
+        """For each part, the documents that have some clause."""
+        starts, masks = np.empty(len(self.plan.clauses), np.int64), []
+        for lists in self.engine.lists:
+            _list_starts(lists, self.plan, starts)
+            masks.append(documents_in_lists(lists, starts[starts != ABSENT]))
+        return masks
+
+    def matches(self, segment: Segment, tokens: Array) -> list[Array]:
+        """Return, for each query word, its positions among a field's tokens."""
+        if segment not in self._word_keys:
+            words = list(dict.fromkeys(self.words))[:MAX_HIGHLIGHTED_WORDS]
+            self._word_keys[segment] = key_numbers(segment, [key for word in words for key in word.keys]).reshape(-1, 3)
+        channels, found = self.prepared.ranking.channels, []
+        keys = np.where(segment.text.kinds[tokens] == CONTENT_WORD, segment.text.keys[:, tokens], ABSENT - 1)
+        for word in self._word_keys[segment]:
+            is_match = keys[FORM] == word[FORM]
+            if channels != [FORM]:
+                is_match |= keys[TERM] == word[TERM]
+            # A word of the same root is shown only where it is the reason for the hit.
+            if channels == [ROOT] or (ROOT in channels and not is_match.any()):
+                is_match |= keys[ROOT] == word[ROOT]
+            found.append(np.flatnonzero(is_match))
+        patterns = (own[segment] for own in self._wildcards if own[segment].keys[0] != ABSENT)
+        return found + [np.flatnonzero(pattern.key_of_piece[tokens] == pattern.keys[0]) for pattern in patterns]
+
+    @cached_property
+    def _word_keys(self) -> dict[Segment, Array]:
+        return {}
+
+
+def _expansions(patterns: dict[Segment, Pattern], channel: int) -> list[Clause]:
+    """Return a clause for each key, in a word channel, of the pieces that a prefix or a root matches."""
+    keys = {
+        segment.keys.text(key)
+        for segment, pattern in patterns.items()
+        if pattern.keys[0] != ABSENT
+        for key in np.unique(segment.text.keys[channel, pattern.key_of_piece == pattern.keys[0]]).tolist()
+    }
+    return [Clause(channel, key) for key in sorted(keys)]
+
+
+@kernel
+def _list_starts(lists: Lists, plan: Plan, starts: Array) -> None:
+    for clause in range(len(starts)):
+        starts[clause] = list_start(lists, plan, clause)

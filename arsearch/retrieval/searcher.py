@@ -1,0 +1,84 @@
+"""Search one snapshot: plain text takes the short way to the kernels, and anything more goes through a request."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from arsearch.compute.kernels import expect
+from arsearch.compute.threads import cores, parallel_map, spans
+from arsearch.errors import InputError
+from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.units import PHRASE
+from arsearch.retrieval.engine import Engine, Prepared, Ranked
+from arsearch.retrieval.hits import Hits
+from arsearch.retrieval.plan import plan_queries
+from arsearch.retrieval.query import Query, check_length
+from arsearch.retrieval.rankings import ranking_for
+from arsearch.retrieval.request import Request
+
+MAX_QUERIES_PER_TASK, MAX_PLACES_PER_TASK = 128, 1_000_000
+
+
+class Searcher:
+    def __init__(self, snapshot: Snapshot) -> None:
+        snapshot.manifest.require_this_analyser(snapshot.folder)
+        self.engine = Engine(snapshot)
+        self._prepared: dict[tuple[str, str], Prepared] = {}
+
+    def prepared(self, unit: str, model: str) -> Prepared:
+        if (unit, model) not in self._prepared:
+            ranking = ranking_for(unit, model, self.engine.snapshot.manifest.settings)
+            self._prepared[unit, model] = self.engine.prepare(ranking)
+        return self._prepared[unit, model]
+
+    def search(
+        self, query: str | Query, k: int, prepared: Prepared, where: Mapping[str, Any] | None, offset: int
+    ) -> Hits:
+        if isinstance(query, Query) and not query.conditions and not query.filters:
+            query = query.text
+        if not isinstance(query, Query):
+            check_length(query)
+        request = Request(self.engine, prepared, query, where)
+        if isinstance(query, Query) or where or _may_widen(prepared):
+            return self.page(request, k, offset)
+        depth = _depth(k, offset, self.engine.starts[-1])
+        return Hits(request, self._rank_texts([query], depth, prepared)[0] if depth else ([], []), offset)
+
+    def page(self, request: Request, k: int, offset: int) -> Hits:
+        depth = _depth(k, offset, self.engine.starts[-1])
+        return Hits(request, request.best(depth) if depth else ([], []), offset)
+
+    def rank_many(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
+        """Rank plain texts on all cores."""
+        depth = _depth(k, 0, self.engine.starts[-1])
+        for text in texts:
+            check_length(text)
+        if not depth:
+            return [([], []) for _ in texts]
+        expect(len(texts) * 2e-3)
+        size = min(MAX_QUERIES_PER_TASK, len(texts) // (2 * cores()), MAX_PLACES_PER_TASK // depth) + 1
+        chunks = [texts[start:stop] for start, stop in spans(len(texts), size)]
+        results = parallel_map(lambda chunk: self._rank_texts(chunk, depth, prepared), chunks)
+        rankings = [ranked for chunk in results for ranked in chunk]
+        for position, text in enumerate(texts if _may_widen(prepared) else ()):
+            if len((request := Request(self.engine, prepared, text)).words) == 1:
+                rankings[position] = request.best(depth)
+        return rankings
+
+    def _rank_texts(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
+        plan = plan_queries(texts, prepared.channel_bits, prepared.ranking.commonness_penalty)
+        self.engine.count(plan, len(texts))
+        return self.engine.rank(prepared, plan, len(texts), k)
+
+
+def _may_widen(prepared: Prepared) -> bool:
+    return prepared.ranking.widens_single_word and prepared.channel_bits >= 1 << PHRASE
+
+
+def _depth(k: int, offset: int, documents: int) -> int:
+    """Return how many documents must be ranked to fill a page."""
+    try:
+        if k >= 0 and offset >= 0:
+            return min(k.__index__() + offset.__index__(), documents) if k else 0
+    except (TypeError, AttributeError):
+        pass
+    raise InputError(f"k and offset must be whole numbers, 0 or more, not {k!r} and {offset!r}")
