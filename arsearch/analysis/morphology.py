@@ -10,7 +10,7 @@ from arsearch.analysis.alphabet import ARABIC, FATHA, KASRA, MAX_KEY_LETTERS
 from arsearch.analysis.grammar import ENCLITIC_LENGTH, PROCLITIC_LENGTH, PROCLITICS
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.tables import Lexicon
-from arsearch.analysis.pieces import CLITICS, ENTRY, FLAGS, FORM, FREQUENCY, HOST, KIND, ROOT, TERM, VOWELS
+from arsearch.analysis.pieces import CLITICS, ENTRY, FLAGS, FORM, FREQUENCY, HOST, KIND, LETTERS, ROOT, TERM, VOWELS
 from arsearch.analysis.scanner import FIELD_END_BYTE
 from arsearch.analysis.segmenter import ENCLITIC, FUNCTION, PROCLITIC, UNKNOWN, segment
 from arsearch.analysis.segmenter import ENTRY as READING_ENTRY
@@ -43,7 +43,7 @@ def describe(
     row = scratch.row
     for column in range(FORM, ENTRY + 1):
         row[column] = ABSENT
-    row[CLITICS] = row[FREQUENCY] = row[FLAGS] = 0
+    row[LETTERS] = row[CLITICS] = row[FREQUENCY] = row[FLAGS] = 0
     is_text = start < stop and text[start] != FIELD_END_BYTE
     script = class_of(read_character(lexicon, text, start)[0]) if is_text else 0
     if script < ARABIC:
@@ -54,6 +54,7 @@ def describe(
         row[VOWELS] = _vowelled_key(lexicon, text, start, stop, keys, scratch)
     length = normalise(lexicon, text, start, stop, scratch, False)
     row[FORM] = row[HOST] = row[TERM] = row[ROOT] = _key(keys, scratch, 0, length)
+    row[LETTERS] = length
     if script != ARABIC or length == 0:
         row[FLAGS] = pieces.IS_NUMBER if 0x30 <= scratch.letters[0] <= 0x39 else pieces.IS_FOREIGN
         return length, 0
@@ -110,6 +111,7 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
     row[ENTRY], row[CLITICS] = entry, proclitic << pieces.ENCLITIC_BITS | enclitic
     row[FLAGS] = PROCLITIC_FLAGS[proclitic] | (pieces.HAS_PRONOUN if enclitic else 0)
     row[HOST] = pack_key(letters, start, min(stop, start + MAX_KEY_LETTERS)) % HOST_PRIME
+    row[LETTERS] = stop - start
     if entry == UNKNOWN:
         row[TERM] = _key(keys, scratch, start, light_stem_end(letters, start, stop))
         start, stop = heavy_stem(letters, 0, length)

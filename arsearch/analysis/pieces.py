@@ -4,8 +4,9 @@ from arsearch.analysis.grammar import OTHER
 
 # KIND says what the piece is. FORM, TERM, ROOT and VOWELS are numbers in the vocabulary's keys, or
 # ABSENT. ENTRY and CLITICS give the chosen reading, and FREQUENCY its lemma's log count in the
-# lexicon, in hundredths. HOST is a hash of the word without its clitics. The rest serve the taggers.
-KIND, FORM, TERM, ROOT, VOWELS, ENTRY, HOST, CLITICS, FREQUENCY, FLAGS, SHAPE, SCORES = range(12)
+# lexicon, in hundredths. HOST is a hash of the word without its clitics, and LETTERS
+# its length. The rest serve the taggers.
+KIND, FORM, TERM, ROOT, VOWELS, ENTRY, HOST, LETTERS, CLITICS, FREQUENCY, FLAGS, SHAPE, SCORES = range(13)
 COLUMNS = SCORES + OTHER
 
 # Kinds of piece, in order of how little they separate; then the two kinds of word.

@@ -10,8 +10,8 @@ from arsearch.analysis.text import Text, analyse
 from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.errors import InputError, import_extra
 from arsearch.keyphrases.gold import GoldDocument, comparable
-from arsearch.keyphrases.learned.features import FEATURE_NAMES, FEATURES, candidate_features
-from arsearch.keyphrases.learned.ranking import choose_keyphrases, is_writable, usual_occurrence
+from arsearch.keyphrases.learned.features import FEATURE_NAMES, FEATURES, candidate_features, document_scale
+from arsearch.keyphrases.learned.ranking import choose_keyphrases, is_eligible, usual_occurrence
 from arsearch.keyphrases.learned.runs import WORDS, Candidates, count_candidates
 from arsearch.keyphrases.surface import Speller
 
@@ -76,10 +76,11 @@ def fit(documents: Sequence[Examples]) -> Array:
 def _list_candidates(
     text: Text, document: int, found: Candidates, one: Array, features: Array, positions: Array
 ) -> int:
-    count = 0
-    for row in range(count_candidates(text, document, found)):
-        if is_writable(found.rows, row):
-            candidate_features(found.rows, row, text.bounds[2 * document + 2] - text.bounds[2 * document], one)
+    count, candidates = 0, count_candidates(text, document, found)
+    length, highest = document_scale(text, document, found.rows, candidates)
+    for row in range(candidates):
+        if is_eligible(found.rows, row):
+            candidate_features(found.rows, row, length, highest, one)
             for feature in range(FEATURES):
                 features[count, feature] = one[feature]
             positions[count, 0], positions[count, 1] = (

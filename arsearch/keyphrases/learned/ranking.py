@@ -14,14 +14,15 @@ from arsearch.analysis.pieces import FLAGS, HOST
 from arsearch.analysis.text import Text
 from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.threads import parallel_map
-from arsearch.keyphrases.learned.features import FEATURE_NAMES, FEATURES, candidate_features
+from arsearch.keyphrases.learned.features import FEATURE_NAMES, FEATURES, candidate_features, document_scale
 from arsearch.keyphrases.learned.runs import (
     COUNT,
     LATEST,
+    LEMMA,
+    LETTERS,
     NONE,
     PREFIX,
     STARTS_RUN,
-    SUFFIX,
     WITH_PRONOUN,
     WORDS,
     Candidates,
@@ -30,8 +31,10 @@ from arsearch.keyphrases.learned.runs import (
 
 COEFFICIENTS = Path(__file__).with_name("coefficients.json")
 MAX_SPELLINGS_COMPARED = 24
-# A phrase and its part are near-duplicates when the part hardly occurs outside it.
-MIN_OWN_SHARE = 0.25
+# What a candidate loses, in log odds, once a phrase is chosen that contains it, is part of it, or
+# overlaps it. If the shorter of the two never occurs outside the longer, they are near-duplicates.
+PART_COST, WHOLE_COST, OVERLAP_COST = 0.6, 0.3, 0.2
+OWN, CURRENT = 0, 1  # Columns of the scores: before and after those costs.
 DROPPED = -1e9
 
 
@@ -62,7 +65,7 @@ def choose_keyphrases(text: Text, quotas: Array, coefficients: Array | None = No
         start, stop = documents
         found, size = Candidates.for_tokens(lengths[start:stop].max()), int(quotas[start:stop].sum())
         chosen = Chosen(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size))
-        scores, features = np.empty(len(found.rows)), np.empty(FEATURES)
+        scores, features = np.empty((len(found.rows), 2)), np.empty(FEATURES)
         count = _choose(text, start, stop, quotas, weights, found, scores, features, chosen)
         return Chosen(*(column[:count] for column in chosen))
 
@@ -84,48 +87,52 @@ def _choose(
     rows, total = found.rows, 0
     for document in range(start, stop):
         count = count_candidates(text, document, found)
-        tokens = text.bounds[2 * document + 2] - text.bounds[2 * document]
+        length, highest = document_scale(text, document, rows, count)
         for row in range(count):
-            scores[row] = DROPPED
-            if is_writable(rows, row):
-                candidate_features(rows, row, tokens, features)
-                scores[row] = weights[FEATURES]
+            score = DROPPED
+            if is_eligible(rows, row):
+                candidate_features(rows, row, length, highest, features)
+                score = weights[FEATURES]
                 for feature in range(FEATURES):
-                    scores[row] += weights[feature] * features[feature]
+                    score += weights[feature] * features[feature]
+            scores[row, OWN] = scores[row, CURRENT] = score
         for _ in range(min(quotas[document], count)):
             best = 0
             for row in range(count):
-                best = row if scores[row] > scores[best] else best
-            if scores[best] == DROPPED:
+                best = row if scores[row, CURRENT] > scores[best, CURRENT] else best
+            if scores[best, CURRENT] == DROPPED:
                 break
             chosen.documents[total], chosen.words[total] = document, rows[best, WORDS]
             chosen.positions[total] = usual_occurrence(text, found, best)
-            chosen.scores[total] = 1 / (1 + math.exp(-scores[best]))
+            chosen.scores[total] = 1 / (1 + math.exp(-scores[best, CURRENT]))
             total += 1
-            for row in range(count):
-                if _is_near_duplicate(rows, row, best) or _is_near_duplicate(rows, best, row):
-                    scores[row] = DROPPED
+            _discount_overlaps(rows, count, best, scores)
     return total
 
 
 @helper
-def is_writable(rows: Array, row: int) -> bool:
-    """A phrase seen only with a pronoun, as كتابه, has no spelling to show."""
-    return rows[row, WITH_PRONOUN] < rows[row, COUNT]
+def is_eligible(rows: Array, row: int) -> bool:
+    """A phrase seen only with a pronoun, as كتابه, has no spelling to show; a lone letter is an abbreviation."""
+    return rows[row, WITH_PRONOUN] < rows[row, COUNT] and rows[row, LETTERS] > rows[row, WORDS]
 
 
 @helper
-def _is_near_duplicate(rows: Array, part: int, whole: int) -> bool:
-    if rows[part, WORDS] > rows[whole, WORDS] or rows[whole, COUNT] <= (1 - MIN_OWN_SHARE) * rows[part, COUNT]:
-        return False
-    while whole != NONE:
-        inner = whole
-        while inner != NONE:
-            if inner == part:
-                return True
-            inner = rows[inner, PREFIX]
-        whole = rows[whole, SUFFIX]
-    return False
+def _discount_overlaps(rows: Array, count: int, chosen: int, scores: Array) -> None:
+    """Lower the candidates that share words with the chosen one, and drop it and its near-duplicates."""
+    for row in range(count):
+        shared, part = 0, row
+        while part != NONE:
+            other = chosen
+            while other != NONE and rows[other, LEMMA] != rows[part, LEMMA]:
+                other = rows[other, PREFIX]
+            shared, part = shared + (other != NONE), rows[part, PREFIX]
+        if shared:
+            is_part, is_whole = shared == rows[row, WORDS], shared >= rows[chosen, WORDS]
+            cost = PART_COST if is_part else WHOLE_COST if is_whole else OVERLAP_COST
+            scores[row, CURRENT] = min(scores[row, CURRENT], max(scores[row, OWN] - cost, DROPPED))
+            is_duplicate = is_part and (is_whole or rows[row, COUNT] <= rows[chosen, COUNT])
+            if is_duplicate or (is_whole and rows[chosen, COUNT] <= rows[row, COUNT]):
+                scores[row, CURRENT] = DROPPED
 
 
 @helper

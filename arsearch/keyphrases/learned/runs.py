@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis import pieces
-from arsearch.analysis.grammar import ADJ, NOUN, PROPN
+from arsearch.analysis.grammar import ADJ, PROPN
 from arsearch.analysis.phrases import is_nominal, next_word
 from arsearch.analysis.pieces import FLAGS, FREQUENCY, KIND, TERM
 from arsearch.analysis.text import Text
@@ -13,14 +13,15 @@ from arsearch.compute.kernels import Array, helper
 
 MAX_WORDS = 4
 NONE = -1
-# Columns of `Candidates.rows`. A candidate is its PREFIX, itself a candidate, and one more LEMMA.
-# SUFFIX is the candidate without its first word, and WORD its last word alone. LATEST heads the
-# list of its occurrences. The columns from COUNT on count the occurrences that have some property.
+# Columns of `Candidates.rows`. A candidate is its PREFIX, itself a candidate, and one more LEMMA, of
+# some RARITY. SUFFIX is the candidate without its first word, and WORD its last word alone. LATEST
+# heads the list of its occurrences. Of the candidates one word longer that contain it, LONGER is the
+# highest count, and LEFT and RIGHT say how many there are. The rest count occurrences.
 (
-    PREFIX, LEMMA, SUFFIX, WORD, WORDS, RARITY, FIRST, LAST, LATEST, LONGER,
-    COUNT, OPENS, CLOSES, MAXIMAL, DEFINITE, NAMES, ADJECTIVE_FIRST, ADJECTIVE_LAST, IN_TITLE, HEADING,
-    BEFORE_PUNCTUATION, AFTER_PREPOSITION, PLURAL, WITH_PRONOUN,
-) = range(24)  # fmt: skip
+    PREFIX, LEMMA, SUFFIX, WORD, WORDS, LETTERS, RARITY, FIRST, LAST, LATEST, LONGER, LEFT, RIGHT,
+    COUNT, IN_TITLE, HEADING, OPENS, CLOSES, MAXIMAL, DEFINITE, NAMES, FOREIGN, ADJECTIVE_FIRST,
+    CONJOINED, AFTER_PREPOSITION, AFTER_PUNCTUATION, BEFORE_PUNCTUATION, WITH_PRONOUN,
+) = range(28)  # fmt: skip
 # A word with a pronoun ends a run; one with a conjunction or a preposition starts a new one.
 STARTS_RUN = pieces.HAS_CONJUNCTION | pieces.HAS_PREPOSITION
 COMMON, RARE = 1500, 450  # The range of a lemma's log frequency in the lexicon.
@@ -79,9 +80,11 @@ def count_candidates(text: Text, document: int, found: Candidates) -> int:
             _record(text, found.rows, candidate, first, position, first == run_start, closes, first - body)
         run = 0 if closes else run
     for candidate in range(count):
-        for part in (found.rows[candidate, PREFIX], found.rows[candidate, SUFFIX]):
+        prefix, suffix = found.rows[candidate, PREFIX], found.rows[candidate, SUFFIX]
+        for part, side in ((prefix, RIGHT), (suffix, LEFT)):
             if part != NONE:
                 found.rows[part, LONGER] = max(found.rows[part, LONGER], found.rows[candidate, COUNT])
+                found.rows[part, side] += 1
     return count
 
 
@@ -100,6 +103,7 @@ def _find(text: Text, position: int, found: Candidates, prefix: int, mask: int, 
         rows[count, column] = 0
     rows[count, PREFIX], rows[count, LEMMA], rows[count, LATEST] = prefix, lemma, NONE
     rows[count, WORDS] = 1 if prefix == NONE else rows[prefix, WORDS] + 1
+    rows[count, LETTERS] = text.table[piece, pieces.LETTERS] + (0 if prefix == NONE else rows[prefix, LETTERS])
     rows[count, RARITY] = COMMON - min(max(text.table[piece, FREQUENCY], RARE), COMMON)
     return count
 
@@ -119,10 +123,11 @@ def _record(text: Text, rows: Array, row: int, first: int, last: int, opens: boo
     rows[row, DEFINITE] += last_flags & pieces.HAS_ARTICLE != 0
     rows[row, NAMES] += text.tags[last] == PROPN
     rows[row, ADJECTIVE_FIRST] += text.tags[first] == ADJ
-    rows[row, ADJECTIVE_LAST] += text.tags[last] == ADJ
+    rows[row, FOREIGN] += (first_flags | last_flags) & pieces.IS_FOREIGN != 0
+    rows[row, CONJOINED] += first_flags & pieces.HAS_CONJUNCTION != 0
+    rows[row, AFTER_PUNCTUATION] += before <= pieces.PUNCTUATION
     rows[row, IN_TITLE] += offset < 0
     rows[row, HEADING] += before <= pieces.SENTENCE_END and after <= pieces.PUNCTUATION
     rows[row, BEFORE_PUNCTUATION] += after <= pieces.PUNCTUATION
     rows[row, AFTER_PREPOSITION] += before == pieces.STOP_WORD or first_flags & pieces.HAS_PREPOSITION != 0
-    rows[row, PLURAL] += text.tags[first] == NOUN and first_flags & pieces.IS_PLURAL != 0
     rows[row, WITH_PRONOUN] += last_flags & pieces.HAS_PRONOUN != 0
