@@ -66,18 +66,43 @@ class Index:
         offset: int = 0,
         expand: bool = False,
     ) -> Hits:
-        """Return the best k hits after the first `offset`. A string is plain text, never syntax."""
+        """Return the best k hits after the first `offset`. A string is plain text, never syntax.
+
+        `expand` reads the best documents again, which is slower and ranks better.
+        """
         searcher = self.searcher
+        if expand:
+            request = Request(searcher.engine, searcher.prepared(unit, model), query, where)
+            return searcher.expanded(request, k, offset)
         return searcher.search(query, k, searcher.prepared(unit, model), where, offset)
 
-    def search_many(self, texts: Iterable[str], k: int = 10, unit: str = ALL, model: str = DEFAULT_MODEL) -> list[Hits]:
-        """Search for each plain text, on all cores."""
+    def search_many(
+        self,
+        texts: Iterable[str],
+        k: int = 10,
+        unit: str = ALL,
+        model: str = DEFAULT_MODEL,
+        *,
+        expand: bool = False,
+        scheduler: str | None = None,
+    ) -> list[Hits]:
+        """Search for each plain text, on all cores, or on the Dask cluster at `scheduler`."""
         if isinstance(texts, str):
             raise InputError("search_many takes a list of queries; for one, use search")
         searcher, texts = self.searcher, list(texts)
         prepared = searcher.prepared(unit, model)
-        rankings = searcher.rank_many(texts, k, prepared)
-        return [Hits(Request(searcher.engine, prepared, t), ranked) for t, ranked in zip(texts, rankings, strict=True)]
+        requests = [Request(searcher.engine, prepared, text) for text in texts]
+        if expand and scheduler:
+            raise InputError("expand reads documents on this machine, and cannot run on a cluster")
+        if expand:
+            return [searcher.expanded(request, k, 0) for request in requests]
+        if scheduler:
+            from arsearch.cluster.searching import rank_on_cluster
+
+            rankings = rank_on_cluster(scheduler, searcher, prepared, [request.clauses for request in requests], k)
+        else:
+            rankings = searcher.rank_many(texts, k, prepared)
+        return list(map(Hits, requests, rankings))
 
     def similar(self, document_id: str, k: int = 10, *, offset: int = 0) -> Hits:
         """Return the documents most like one of the index's own."""

@@ -46,6 +46,7 @@ def index_files(
                 f"{folder} keeps the units and tagger that it was made with: change them with arsearch rebuild"
             )
         writer.configure(settings)
+        writer.merges = not scheduler  # A merge would bring the workers' documents through this process.
         return ingest(writer, named, options or ReadOptions(), prune=prune, overrule=replace, build=build)
 
 

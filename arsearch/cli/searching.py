@@ -7,6 +7,8 @@ import click
 
 from arsearch.cli.options import checked_units, index_option, json_option, scheduler_option
 from arsearch.cli.output import note, plural, print_json, print_table, printable
+from arsearch.cli.progress import progress_bar
+from arsearch.compute.threads import spans
 from arsearch.index import Index, open_index
 from arsearch.indexing.units import UNITS
 from arsearch.retrieval.explain import explain
@@ -14,6 +16,8 @@ from arsearch.retrieval.hits import Hit, Hits
 from arsearch.retrieval.query import parse_query
 from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL, MODELS
 from arsearch.retrieval.snippets import Excerpt
+
+HITS_PER_STEP = 20_000  # Of a run, between printing and moving the progress bar.
 
 
 @click.command()
@@ -135,12 +139,17 @@ def _print_run(index: Index, queries: Path, scheduler: str | None, as_json: bool
     from arsearch.evaluation.runs import trec_line
     from arsearch.evaluation.topics import read_topics
 
-    topics = read_topics(None if str(queries) == "-" else queries)
-    results = index.search_many(topics.values(), k=ranking["k"], unit=ranking["unit"], model=ranking["model"])
-    for topic, hits in zip(topics, results, strict=True):
-        if as_json:
-            print_json({"query": topic, **hit_record(hit)} for hit in hits)
-        elif hits:
-            click.echo("\n".join(trec_line(topic, hit.id, hit.rank, hit.score, "arsearch") for hit in hits))
-    if empty := sum(not hits for hits in results):
+    topics, empty = [*read_topics(None if str(queries) == "-" else queries).items()], 0
+    step = len(topics) if scheduler else max(HITS_PER_STEP // ranking["k"] // (100 if ranking["expand"] else 1), 8)
+    with progress_bar("Searching", len(topics)) as progress:
+        for start, stop in spans(len(topics), step):
+            names, texts = zip(*topics[start:stop], strict=True)
+            for name, hits in zip(names, index.search_many(texts, scheduler=scheduler, **ranking), strict=True):
+                empty += not hits
+                if as_json:
+                    print_json({"query": name, **hit_record(hit)} for hit in hits)
+                elif hits:
+                    click.echo("\n".join(trec_line(name, hit.id, hit.rank, hit.score, "arsearch") for hit in hits))
+            progress(stop - start)
+    if empty:
         note(f"{empty:,} of the {len(topics):,} queries had no hits.")

@@ -1,6 +1,5 @@
 """A table of byte strings, numbered in order of arrival, that kernels can search and extend."""
 
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -70,10 +69,11 @@ class Strings(NamedTuple):
     def text(self, number: int) -> str:
         return self.raw(number).decode()
 
-    def texts(self) -> list[str]:
-        offsets = self.offsets[: self.length + 1].tolist()
-        data = self.data[: offsets[-1]].tobytes()
-        return [data[start:stop].decode() for start, stop in itertools.pairwise(offsets)]
+    def texts(self, numbers: Array | None = None) -> list[str]:
+        """Return all the strings, or those with the given numbers."""
+        numbers = np.arange(self.length) if numbers is None else numbers
+        data, starts, stops = self.data.data, self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
+        return [str(data[start:stop], "utf-8") for start, stop in zip(starts, stops, strict=True)]
 
     def numbers_of(self, others: "Strings") -> Array:
         """Return the number here of each of the other strings, or ABSENT."""

@@ -36,6 +36,7 @@ class Writer:
 
     def __init__(self, folder: Path, manifest: Manifest, parts: list[Part]) -> None:
         self.folder, self.manifest, self.parts = folder, manifest, parts
+        self.merges = True
 
     @property
     def is_new(self) -> bool:
@@ -69,7 +70,7 @@ class Writer:
 
     def commit(self) -> Snapshot:
         self.parts = [part for part in self.parts if part.documents]
-        while parts := _next_merge(self.parts):
+        while self.merges and (parts := _next_merge(self.parts)):
             self.rewrite(parts)
         self.manifest = replace(
             self.manifest,

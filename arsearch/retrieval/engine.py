@@ -94,12 +94,14 @@ class Engine:
             if ranking.is_cosine:
                 self._compute_norms(channel)
         sizes = self._norms if ranking.is_cosine else [part.segment.lengths for part in self.parts]
-        documents = [
+        scorer = Scorer(table, self.snapshot.documents, ranking.is_cosine)
+        return Prepared(ranking, sum(1 << channel for channel in ranking.channels), scorer, self.documents(sizes))
+
+    def documents(self, sizes: Sequence[Array]) -> list[Documents]:
+        return [
             Documents(part.segment.ids, own, part.live if len(part.deleted) else ALL_ALLOWED)
             for part, own in zip(self.parts, sizes, strict=True)
         ]
-        scorer = Scorer(table, self.snapshot.documents, ranking.is_cosine)
-        return Prepared(ranking, sum(1 << channel for channel in ranking.channels), scorer, documents)
 
     def _compute_norms(self, channel: int) -> None:
         with self._lock:
@@ -157,6 +159,14 @@ class Engine:
             stops = [(start, start + found[start + places - 1]) for start in range(0, len(found), places)]
             results.append([(scores[start:stop].tolist(), found[start:stop].tolist()) for start, stop in stops])
         return results[0] if len(results) == 1 else [self.merge([own[q] for own in results], k) for q in range(queries)]
+
+    def scores_of(self, prepared: Prepared, plan: Plan, documents: list[int]) -> Array:
+        """Return the given documents' scores for one counted query."""
+        wanted = np.zeros(self.starts[-1], bool)
+        wanted[documents] = True
+        ((scores, found),) = self.rank(prepared, plan, 1, len(documents), np.split(wanted, self.starts[1:-1]))
+        by_document = dict(zip(found, scores, strict=True))
+        return np.array([by_document.get(document, 0.0) for document in documents])
 
     def merge(self, rankings: Sequence[Ranked], k: int) -> Ranked:
         """Return the best k of several rankings of different documents."""

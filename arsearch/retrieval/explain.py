@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from arsearch.indexing.units import CHANNEL_NAMES
 from arsearch.retrieval.hits import Hits
 from arsearch.retrieval.plan import DF
@@ -32,13 +30,13 @@ def explain(hits: Hits) -> Explanation:
         Lookup(CHANNEL_NAMES[clause.channel], f"{clause.first} {clause.second}".strip(), df, clause.boost)
         for clause, df in zip(plan.query(), plan.clauses[:, DF].tolist(), strict=True)
     ]
-    shown = np.zeros(engine.starts[-1], bool)
-    shown[documents] = True
-    parts: dict[int, dict[str, float]] = {document: {} for document in documents}
-    for channel in ranking.channels if hits else ():
-        prepared = engine.prepare(ranking.only(channel))
-        (ranked,) = engine.rank(prepared, plan, 1, len(hits), np.split(shown, engine.starts[1:-1]))
-        for score, document in zip(*ranked, strict=True):
-            if score:
-                parts[document][CHANNEL_NAMES[channel]] = score
-    return Explanation(lookups, list(parts.values()))
+    shares = {
+        CHANNEL_NAMES[channel]: engine.scores_of(engine.prepare(ranking.only(channel)), plan, documents).tolist()
+        for channel in ranking.channels
+        if hits
+    }
+    parts = [
+        {name: own[place] for name, own in shares.items() if own[place]} | request.evidence.get(document, {})
+        for place, document in enumerate(documents)
+    ]
+    return Explanation(lookups, parts)

@@ -20,7 +20,7 @@ from arsearch.analysis.spelling import Scratch
 from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings, truncate
 from arsearch.indexing.inversion import KEY_COLUMNS
-from arsearch.indexing.units import CHANNELS, NO_SECOND, PHRASE
+from arsearch.indexing.units import CHANNELS, NO_SECOND, PHRASE, VOWELS
 
 # Columns of `Plan.clauses`. FIRST and SECOND are numbers in `Plan.keys`. NEXT chains a query's
 # clauses that have the same FIRST, and ORDER lists its clauses by falling weight.
@@ -150,7 +150,7 @@ def _plan(
             work.table[piece, column] = work.scratch.row[column]
     for key in range(plan.keys.size[0]):
         work.latest[key] = ABSENT
-    query, previous = 0, ABSENT
+    query, words, previous = 0, 0, ABSENT
     plan.starts[1] = 0
     for piece in work.tokens[: work.state[1]]:
         kind, lemma = work.table[piece, pieces.KIND], work.table[piece, pieces.TERM]
@@ -163,11 +163,15 @@ def _plan(
                     key = lemma if channel >= PHRASE else work.table[piece, KEY_COLUMNS[channel]]
                     if channel != PHRASE and key != ABSENT:
                         _add(plan, work.latest, query, channel, key, NO_SECOND, boost)
-            previous = lemma
+            previous, words = lemma, words + 1
         elif kind < pieces.SPACE:
             previous = ABSENT
         if piece == BOUNDARY:
-            query += 1
+            # Word order and vowels decide a short query, and are mostly noise in a long one.
+            for clause in range(plan.starts[query], plan.starts[query + 1]):
+                if plan.clauses[clause, CHANNEL] == PHRASE or plan.clauses[clause, CHANNEL] == VOWELS:
+                    plan.amounts[clause, BOOST] /= max(words - 1, 1) ** (penalty / 2)
+            query, words = query + 1, 0
             plan.starts[query + 1] = plan.starts[query]
 
 

@@ -16,7 +16,7 @@ WEIGHTS = {
     "root": 1.1,
     "vowels": 0.6,
     "title": 0.25,
-    "phrase": 0.45,
+    "phrase": 0.8,
     "keyphrase": 0.06,
 }
 

@@ -25,7 +25,7 @@ from arsearch.retrieval.conditions import (
 from arsearch.retrieval.engine import Engine, Prepared, Ranked
 from arsearch.retrieval.neighbours import phrases_containing
 from arsearch.retrieval.plan import Clause, Plan, plan_queries
-from arsearch.retrieval.query import Condition, Query
+from arsearch.retrieval.query import Condition, Query, check_length
 from arsearch.retrieval.weights import Lists, list_start
 
 MAX_EXPANSIONS = 64  # A prefix or a root matches every such word, and this many of them also score.
@@ -41,7 +41,8 @@ class Request:
     @cached_property
     def query(self) -> Query:
         """The query, with each filter on a field that no document has turned back into text."""
-        query = Query(self._given) if isinstance(self._given, str) else self._given
+        query = self._given if isinstance(self._given, Query) else Query(self._given)
+        check_length(query.text)
         if not query.filters:
             return query
         fields = {field.casefold(): field for part in self.engine.parts for field in filters.columns(part.segment)}
@@ -146,6 +147,11 @@ class Request:
             found.append(np.flatnonzero(is_match))
         patterns = (own[segment] for own in self._wildcards if own[segment].keys[0] != ABSENT)
         return found + [np.flatnonzero(pattern.key_of_piece[tokens] == pattern.keys[0]) for pattern in patterns]
+
+    @cached_property
+    def evidence(self) -> dict[int, dict[str, float]]:
+        """What reranking added to each document's score, by its kind."""
+        return {}
 
     @cached_property
     def _word_keys(self) -> dict[Segment, Array]:

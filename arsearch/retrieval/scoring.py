@@ -15,7 +15,7 @@ from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.postings import BLOCK, decode, first_from, seek
 from arsearch.retrieval.best import offer, sort_best_first
 from arsearch.retrieval.plan import CHANNEL, DF, ORDER, WEIGHT, Plan
-from arsearch.retrieval.weights import BASE, SLOPE, Lists, Scorer, cosine_idf, list_start, weigh
+from arsearch.retrieval.weights import BASE, CHANNEL_WEIGHT, SLOPE, Lists, Scorer, cosine_idf, list_start, weigh
 
 WINDOW = 4096
 UNSEEN = -1.0
@@ -66,7 +66,7 @@ def best_documents(
 ) -> int:
     """Write one query's best documents that score at least `floor`, best first; return their number."""
     weigh(scorer, plan, plan.starts[query], plan.starts[query + 1])
-    essential = count = _open_cursors(lists, plan, query, work)
+    essential = count = _open_cursors(scorer, lists, plan, query, work)
     size = high = 0
     threshold = floor * SLACK
     while True:
@@ -95,11 +95,12 @@ def best_documents(
 
 
 @helper
-def _open_cursors(lists: Lists, plan: Plan, query: int, work: Workspace) -> int:
+def _open_cursors(scorer: Scorer, lists: Lists, plan: Plan, query: int, work: Workspace) -> int:
     count = 0
     for position in range(plan.starts[query], plan.starts[query + 1]):
         clause = plan.clauses[position, ORDER]
-        start = list_start(lists, plan, clause) if plan.clauses[clause, DF] else ABSENT
+        counts = plan.clauses[clause, DF] > 0 and scorer.channels[plan.clauses[clause, CHANNEL], CHANNEL_WEIGHT] > 0
+        start = list_start(lists, plan, clause) if counts else ABSENT
         if start != ABSENT:
             work.cursors[count, CLAUSE], work.cursors[count, START] = clause, start
             work.cursors[count, RANK], work.cursors[count, VALUE] = first_from(lists.postings, start)

@@ -12,7 +12,7 @@ from arsearch.retrieval.engine import Engine, Prepared, Ranked
 from arsearch.retrieval.hits import Hits
 from arsearch.retrieval.plan import plan_queries
 from arsearch.retrieval.query import Query, check_length
-from arsearch.retrieval.rankings import ranking_for
+from arsearch.retrieval.rankings import ALL, ranking_for
 from arsearch.retrieval.request import Request
 
 MAX_QUERIES_PER_TASK, MAX_PLACES_PER_TASK = 128, 1_000_000
@@ -46,6 +46,15 @@ class Searcher:
     def page(self, request: Request, k: int, offset: int) -> Hits:
         depth = _depth(k, offset, self.engine.starts[-1])
         return Hits(request, request.best(depth) if depth else ([], []), offset)
+
+    def expanded(self, request: Request, k: int, offset: int) -> Hits:
+        from arsearch.retrieval.reranking import reranked
+
+        if request.prepared is not self.prepared(ALL, "bm25"):
+            raise InputError("expand refines the default ranking: use it with unit all and model bm25")
+        units = self.engine.snapshot.manifest.settings.units
+        cosine, depth = self.prepared("term" if "term" in units else units[0], "cosine"), _depth(k, offset, 1 << 62)
+        return Hits(request, reranked(request, cosine, depth) if depth else ([], []), offset)
 
     def rank_many(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
         """Rank plain texts on all cores."""

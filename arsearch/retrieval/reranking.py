@@ -1,0 +1,149 @@
+"""`expand`: read the best documents again, for evidence that the inverted files do not hold.
+
+Each of the first 100 gains from four things: letter 4-grams shared with the query's words, which
+bridge misspellings and wrong lemmas; its best passage; its opening; and its cosine with the query.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from arsearch.analysis.pieces import CONTENT_WORD
+from arsearch.compute.bits import unpack
+from arsearch.compute.kernels import Array
+from arsearch.indexing.units import FORM, ROOT, TERM
+from arsearch.retrieval.engine import Prepared, Ranked
+from arsearch.retrieval.plan import Clause, plan_queries
+from arsearch.retrieval.request import Request
+
+POOL = 100
+MAX_TOKENS_READ = 20_000  # Of each document.
+GRAM, PASSAGE_TOKENS, OPENING_TOKENS = 4, 16, 25
+WEIGHTS = {"letters": 0.3, "passage": 0.6, "opening": 0.15, "cosine": 1.0}
+
+
+class Pool(NamedTuple):
+    """The content words of the documents that are read again: an entry for each."""
+
+    size: int
+    document: Array  # Its place in the pool.
+    position: Array
+    word: Array  # Its number in `forms` and `roots`.
+    forms: list[str]
+    roots: list[str]
+
+
+class Sought(NamedTuple):
+    """A word of the query."""
+
+    form: str
+    root: str
+    boost: float
+    share: float  # Of all documents that have it.
+
+
+def evidence(request: Request, cosine: Prepared, ranked: Ranked) -> dict[str, Array]:
+    """Return what each kind of evidence adds to each ranked document's score."""
+    scores, documents = ranked
+    pool, sought = _read(request, documents), _sought(request)
+    roots, by_root = np.array(pool.roots, str), defaultdict[str, float](float)
+    for word in sought:
+        by_root[word.root] += word.boost * -np.log(word.share)
+    matches = [(np.flatnonzero((roots == root)[pool.word]), weight) for root, weight in sorted(by_root.items())]
+    found = {
+        "letters": _shared_letters(request, pool, sought),
+        "passage": np.maximum(*(_best_passage(pool, matches, shift) for shift in (0, PASSAGE_TOKENS // 2))),
+        "opening": _opening(pool, matches),
+        "cosine": request.engine.scores_of(cosine, request.plan, documents) * scores[0],
+    }
+    return {name: WEIGHTS[name] * values for name, values in found.items()}
+
+
+def reranked(request: Request, cosine: Prepared, k: int) -> Ranked:
+    """Return the best k. Evidence only adds, so those past the pool stay below it, in their order."""
+    scores, documents = request.best(max(k, POOL))
+    if scores and request.words:
+        gains = evidence(request, cosine, (scores[:POOL], documents[:POOL]))
+        for place, document in enumerate(documents[:POOL]):
+            request.evidence[document] = {name: float(own[place]) for name, own in gains.items() if own[place]}
+        scores[:POOL] = (sum(gains.values()) + np.array(scores[:POOL])).astype(np.float32).tolist()
+    return request.engine.merge([(scores, documents)], k)
+
+
+def _read(request: Request, documents: list[int]) -> Pool:
+    places, positions, words = [], [], []
+    forms, roots = list[str](), list[str]()
+    for place, document in enumerate(documents):
+        segment, number = request.engine.locate(document)
+        start, stop = segment.text.bounds[[2 * number, 2 * number + 2]].tolist()
+        tokens = unpack(segment.text.tokens, segment.width, start, min(stop, start + MAX_TOKENS_READ))
+        positions.append(np.flatnonzero(segment.text.kinds[tokens] == CONTENT_WORD))
+        places.append(np.full(len(positions[-1]), place))
+        words.append((segment, tokens[positions[-1]]))
+    word = np.zeros(sum(map(len, positions)), np.int64)
+    owners = np.concatenate([np.full(len(own), id(segment)) for segment, own in words])
+    pieces = np.concatenate([own for _, own in words])
+    for segment in dict.fromkeys(segment for segment, _ in words):
+        distinct, inverse = np.unique(pieces[owners == id(segment)], return_inverse=True)
+        word[owners == id(segment)] = len(forms) + inverse
+        forms += segment.keys.texts(segment.text.keys[FORM, distinct])
+        roots += segment.keys.texts(segment.text.keys[ROOT, distinct])
+    return Pool(len(documents), np.concatenate(places), np.concatenate(positions), word, forms, roots)
+
+
+def _sought(request: Request) -> list[Sought]:
+    engine, ranking = request.engine, request.prepared.ranking
+    forms = plan_queries([request.query.text], 1 << FORM, ranking.commonness_penalty).query()
+    boosts = {clause.first: clause.boost for clause in forms}
+    channel = next((c for c in (ROOT, TERM, FORM) if c in engine.snapshot.manifest.settings.channels), TERM)
+    keys = list(dict.fromkeys(word.keys[channel] for word in request.words))
+    dfs = dict(zip(keys, engine.frequencies([Clause(channel, key) for key in keys]), strict=True))
+    total = engine.snapshot.documents + 1
+    return [
+        Sought(word.keys[FORM], word.keys[ROOT], boosts[word.keys[FORM]], (dfs[word.keys[channel]] + 0.5) / total)
+        for word in request.words
+    ]
+
+
+def _grams(form: str) -> list[str]:
+    padded = f" {form} "
+    return [padded[start : start + GRAM] for start in range(len(padded) - GRAM + 1)]
+
+
+def _shared_letters(request: Request, pool: Pool, sought: list[Sought]) -> Array:
+    """BM25 over 4-grams. A gram's df is its word's, plus the share of the pool that has it by chance."""
+    holders: dict[str, list[int]] = {gram: [] for word in sought for gram in _grams(word.form)}
+    for number, form in enumerate(pool.forms):
+        for gram in holders.keys() & _grams(form):
+            holders[gram].append(number)
+    ranking, roots, total = request.prepared.ranking, np.array(pool.roots, str), np.zeros(pool.size)
+    lengths = np.bincount(pool.document, minlength=pool.size)
+    saturation = ranking.k1 * (1 - ranking.b + ranking.b * lengths / max(lengths.mean(), 1))
+    for word in sought:
+        for gram in _grams(word.form):
+            has_gram = np.zeros(len(pool.forms), bool)
+            has_gram[holders[gram]] = True
+            at = np.flatnonzero(has_gram[pool.word])
+            tf = np.bincount(pool.document[at], minlength=pool.size)
+            by_chance = len(np.unique(pool.document[at[roots[pool.word[at]] != word.root]])) / POOL
+            total += word.boost * -np.log(min(word.share + by_chance, 1)) * tf / (tf + saturation)
+    return total
+
+
+def _best_passage(pool: Pool, matches: list[tuple[Array, float]], shift: int) -> Array:
+    """The most weight of different query roots in one of a document's consecutive passages."""
+    passage = pool.document * MAX_TOKENS_READ + (pool.position + shift) // PASSAGE_TOKENS
+    having = [np.unique(passage[at]) for at, _ in matches]
+    passages, inverse = np.unique(np.concatenate(having), return_inverse=True)
+    sums = np.bincount(inverse, np.repeat([weight for _, weight in matches], [len(own) for own in having]))
+    best = np.zeros(pool.size)
+    np.maximum.at(best, passages // MAX_TOKENS_READ, sums)
+    return best
+
+
+def _opening(pool: Pool, matches: list[tuple[Array, float]]) -> Array:
+    total = np.zeros(pool.size)
+    for at, weight in matches:
+        total[pool.document[at[pool.position[at] < OPENING_TOKENS]]] += weight
+    return total
