@@ -151,7 +151,8 @@ def _compile(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[...,
     while _unregistered_helpers:
         extending.register_jitable(forceinline=True, no_cfunc_wrapper=True, **options)(_unregistered_helpers.pop())
     # numba notices edits to a kernel's own file only, so each version gets a folder of its own.
-    folder = _kernel_cache() / f"{function.__name__}-{zlib.crc32(b''.join(_ingredients(function, set()))):08x}"
+    recipe = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode() + b"".join(_ingredients(function, set()))
+    folder = _kernel_cache() / f"{function.__name__}-{zlib.crc32(recipe):08x}"
     is_cached = folder.exists()
     # numba reads the setting when it wraps the function; the caller's own kernels keep theirs.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

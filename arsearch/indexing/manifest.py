@@ -10,7 +10,7 @@ import orjson
 from arsearch.analysis.lexicon import load_lexicon
 from arsearch.analysis.model import WEIGHTS
 from arsearch.errors import DamagedIndexError, IncompatibleIndexError, MissingIndexError, StorageError
-from arsearch.indexing.storage import StoredFile, sync_folder, write_synced
+from arsearch.indexing.storage import StoredFile, sync_folder, was_committed, write_synced
 from arsearch.indexing.units import Settings
 from arsearch.keyphrases.learned.ranking import COEFFICIENTS
 
@@ -60,6 +60,8 @@ def read_manifest(folder: Path) -> Manifest:
         if stored["checksum"] != zlib.crc32(orjson.dumps(commit)):
             raise ValueError
     except (FileNotFoundError, NotADirectoryError):
+        if was_committed(folder):
+            raise DamagedIndexError(f"{path} is missing: restore it from a backup, or index anew elsewhere") from None
         raise MissingIndexError(f"no index at {folder}: create one with arsearch index") from None
     except OSError as error:
         raise StorageError(f"cannot read {path}: {error.strerror}") from error

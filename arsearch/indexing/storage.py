@@ -69,7 +69,17 @@ def claim(folder: Path) -> None:
     if folder.exists() and not (folder / INDEX_MARKER).exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is not an arsearch index, nor an empty folder: choose another place")
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / INDEX_MARKER).touch()
+    (folder / INDEX_MARKER).open("ab").close()
+
+
+def mark_committed(folder: Path) -> None:
+    """Record that the folder has had a manifest, so that its loss is not taken for a first build that failed."""
+    if not was_committed(folder):
+        (folder / INDEX_MARKER).write_text("This folder is an arsearch index.\n", encoding="utf-8")
+
+
+def was_committed(folder: Path) -> bool:
+    return (folder / INDEX_MARKER).is_file() and (folder / INDEX_MARKER).stat().st_size > 0
 
 
 @contextlib.contextmanager

@@ -18,9 +18,11 @@ from arsearch.indexing.storage import (
     LOCK,
     StoredFile,
     claim,
+    mark_committed,
     remove_data_files,
     storage_errors,
     sync_folder,
+    was_committed,
     write_lock,
 )
 from arsearch.indexing.units import Settings
@@ -79,6 +81,7 @@ class Writer:
             deleted={part.segment.name: part.deleted.tolist() for part in self.parts if len(part.deleted)},
         )
         write_manifest(self.folder, self.manifest)
+        mark_committed(self.folder)
         return Snapshot(self.folder, self.manifest, self.parts)
 
 
@@ -122,10 +125,11 @@ def transaction(
 
 
 def _begin(folder: Path, overwrite: bool, previous: Snapshot | None) -> Writer:
-    if overwrite or not (folder / MANIFEST).exists():
-        return Writer(folder, Manifest(Settings(), analyser_fingerprint()), [])
-    snapshot = Snapshot.latest(folder, previous)
-    return Writer(folder, snapshot.manifest, list(snapshot.parts))
+    if not overwrite:
+        with contextlib.suppress(MissingIndexError):
+            snapshot = Snapshot.latest(folder, previous)
+            return Writer(folder, snapshot.manifest, list(snapshot.parts))
+    return Writer(folder, Manifest(Settings(), analyser_fingerprint()), [])
 
 
 def _sweep(folder: Path) -> None:
@@ -142,7 +146,7 @@ def _sweep(folder: Path) -> None:
 
 def _abandon_if_unused(folder: Path, is_made_here: bool) -> None:
     """Leave no trace of a first build that failed."""
-    if not (folder / MANIFEST).exists():
+    if not (folder / MANIFEST).exists() and not was_committed(folder):
         for name in (HOLDER, LOCK, INDEX_MARKER):
             (folder / name).unlink(missing_ok=True)
         if is_made_here:

@@ -75,9 +75,7 @@ def test_a_bad_record_is_reported_with_its_line(read, line, cause):
 
 @pytest.mark.parametrize("size", [1, 16, 17, 100, 333])
 def test_spans_together_read_as_the_whole_file(saved, size):
-    file = saved(
-        "a.jsonl", "\ufeff" + "".join(f'{{"text": "{"ن" * n}"}}\n' + "\n" * (n % 3) for n in range(30))
-    )
+    file = saved("a.jsonl", "\ufeff" + "".join(f'{{"text": "{"ن" * n}"}}\n' + "\n" * (n % 3) for n in range(30)))
     whole = list(read_documents(file))
     given = pickle.loads(pickle.dumps(split_file(file, size)))
     arbitrary = [(start, start + size) for start in range(0, file.path.stat().st_size, size)]

@@ -14,9 +14,7 @@ TEXT = "تحفظ المكتبات المخطوطات القديمة في خزا�
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256", "iso8859-6"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256", "iso8859-6"])
 def test_every_encoding_and_compression_gives_the_same_text(read, encoding, pack):
     assert read("a.txt", pack(TEXT.replace("\n", "\r\n").encode(encoding))) == [Document("a.txt", TEXT)]
 
@@ -94,9 +92,7 @@ def test_markdown_gives_its_title(read, markdown, text):
 )
 def test_standard_input_is_recognised_by_its_opening(monkeypatch, content, identifier):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(content.encode()))))
-    assert [document for _, document in read_documents(SourceFile(None, "stdin"))] == [
-        Document(identifier, "نص")
-    ]
+    assert [document for _, document in read_documents(SourceFile(None, "stdin"))] == [Document(identifier, "نص")]
 
 
 def test_passages_end_at_sentences_and_know_their_parent(read):

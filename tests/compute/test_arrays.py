@@ -1,0 +1,46 @@
+import random
+
+import numpy as np
+import pytest
+
+from arsearch.compute.bits import pack, unpack
+from arsearch.compute.strings import ABSENT, Strings
+from arsearch.compute.threads import feed
+from arsearch.indexing.postings import BLOCK, concatenate, pack_postings, read_range
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_string_table_behaves_as_a_dict(seed, both_ways):
+    rng, numbers, table = random.Random(seed), {}, Strings.with_room(0, 0)
+    for _ in range(5):
+        items = [rng.randbytes(rng.choice([0, 1, 1, 2, 9])) for _ in range(200)]
+        assert table.numbers_of(Strings.of(items)).tolist() == [numbers.get(item, ABSENT) for item in items]
+        table, found = table.add_all(Strings.of(items))
+        assert found.tolist() == [numbers.setdefault(item, len(numbers)) for item in items]
+    assert [table.raw(number) for number in range(table.length)] == list(numbers)
+
+
+@pytest.mark.parametrize("width", [1, 7, 20, 31])
+def test_packed_integers_read_back(width, both_ways):
+    values = np.random.default_rng(width).integers(0, 1 << width, 300, dtype=np.int32)
+    assert unpack(pack(values, width), width, 17, 300).tolist() == values[17:].tolist()
+
+
+@pytest.mark.parametrize("count", [0, 1, BLOCK - 1, BLOCK, 900])
+@pytest.mark.parametrize("spread", [50, 1 << 20, 1 << 61])
+def test_postings_read_back_any_range_with_repeats_counted(count, spread, both_ways):
+    rng = np.random.default_rng(count)
+    values = rng.integers(0, spread, count + BLOCK)
+    distinct, counts = np.unique(values[:count], return_counts=True)
+    postings = concatenate([pack_postings(values, count, spread + BLOCK)])
+    for start, limit in [(0, spread), *np.sort(rng.integers(0, spread, (8, 2))).tolist()]:
+        rows = [row for chunk in read_range(postings, start, limit, chunk=100) for row in chunk.tolist()]
+        assert rows == [[value, tf] for value, tf in zip(distinct, counts, strict=True) if start <= value < limit]
+
+
+def test_feed_keeps_order_and_passes_on_failures():
+    seen = []
+    feed(seen.append, range(50))
+    assert seen == list(range(50))
+    with pytest.raises(ZeroDivisionError):
+        feed(lambda item: 1 / item, range(-20, 20))

@@ -1,0 +1,144 @@
+import math
+import random
+
+import naive
+import pytest
+from corpora import SYSTEMS, random_document, random_query, ranking
+
+import arsearch
+from arsearch.compute.kernels import pinned
+from arsearch.retrieval.rankings import WEIGHTS
+
+LN = math.log
+
+
+def test_an_example_worked_on_paper(build, both_ways):
+    index = build("نهر نهر جبل", "نهر بحر", "جبل", "صحراء")
+    # N = 4. نهر and جبل have df 2, so idf ln 2; بحر has ln 4 = 2 ln 2. In units of ln 2, the documents are
+    # (نهر 1, جبل 0.5), (نهر 1, بحر 2) and (جبل 1), and the query is (نهر 1, جبل 0.75), of length 1.25.
+    assert dict(ranking(index.search("نهر جبل نهر", unit="term", model="cosine"))) == pytest.approx(
+        {"0": 1.375 / (1.25 * math.sqrt(1.25)), "1": 1 / (1.25 * math.sqrt(5)), "2": 0.75 / 1.25}
+    )
+    # idf = ln(1 + 2.5 / 2.5), and the mean length is 7 / 4.
+    assert dict(ranking(index.search("نهر", unit="term"))) == pytest.approx(
+        {"0": LN(2) * 2 / (2 + 1.2 * (0.25 + 0.75 * 3 / 1.75)), "1": LN(2) / (1 + 1.2 * (0.25 + 0.75 * 2 / 1.75))}
+    )
+    assert [row[1:] for row in index.postings("الجبال")] == [
+        ("2", 1, 1, 2, pytest.approx(LN(2)), pytest.approx(LN(2))),
+        ("0", 1, 2, 2, pytest.approx(LN(2)), pytest.approx(LN(2) / 2)),
+    ]
+    matrix, vocabulary, ids = index.matrix("term")
+    assert (vocabulary, ids) == (["بحر", "جبل", "صحراء", "نهر"], ["0", "1", "2", "3"])
+    assert matrix.toarray()[0] / LN(2) == pytest.approx([0, 0.5, 0, 1])
+    # نهر weighs ln 2 wherever it is, بحر weighs ln 4, and جبل a mean of 0.75 ln 2.
+    assert [(p.phrase, p.weight / LN(2)) for p in index.phrases(threshold=0.62)] == [
+        ("نهر بحر", pytest.approx(1.5)),
+        ("نهر نهر", pytest.approx(1)),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_scores_equal_the_naive_formulas(seed, build, both_ways):
+    rng = random.Random(seed)
+    documents = [random_document(rng, f"d{i}") for i in range(25)]
+    index = build(*documents)
+    units = {u: {d.id: naive.document_units(d, u) for d in documents} for u in ("form", "term", "root", "phrase")}
+    for query in [random_query(rng) for _ in range(12)]:
+        for model in ("bm25", "cosine"):
+            scores = {u: getattr(naive, model)(own, naive.query_units(query, u, own)) for u, own in units.items()}
+            scores["term+phrase"] = {
+                name: sum(WEIGHTS[u] * scores[u].get(name, 0) for u in ("term", "phrase")) for name in scores["term"]
+            }
+            for unit, expected in scores.items():
+                hits = index.search(query, 100, unit, model)
+                assert dict(ranking(hits)) == pytest.approx(expected, rel=1e-6, abs=1e-9), (query, unit, model)
+                assert hits.total == len(expected)
+                assert ranking(hits) == sorted(ranking(hits), key=lambda pair: pair[::-1], reverse=True)
+
+
+def test_pruning_returns_the_head_of_the_exhaustive_ranking(build):
+    """With enough documents for several windows, in two segments, some deleted."""
+    rng = random.Random(5)
+    with pinned(compiled=True):
+        index = build(*(random_document(rng, f"d{i}") for i in range(14_000)))
+        index.add(random_document(rng, f"d{i}") for i in rng.sample(range(16_000), 900))
+        queries = [random_query(rng) for _ in range(12)]
+        for unit, model in SYSTEMS:
+            everything = [ranking(hits[:60]) for hits in index.search_many(queries, len(index), unit, model)]
+            for k in (1, 10, 50):
+                assert [ranking(index.search(q, k, unit, model)) for q in queries] == [e[:k] for e in everything]
+            assert ranking(index.search(queries[0], 7, unit, model, offset=20)) == everything[0][20:27]
+
+
+def test_a_lone_document_is_found_with_a_cosine_of_zero(build):
+    assert ranking(build("كتاب واحد").search("كتاب", model="cosine")) == [("0", 0.0)]
+
+
+@pytest.mark.parametrize("query", ["", "  ", "في من على", "؟!", "\ud800", "غائب"])
+def test_a_query_without_an_indexed_word_has_no_hits(query, build):
+    index = build("في البيت")
+    for expand in (False, True):
+        hits = index.search(query, expand=expand)
+        assert hits == [] and hits.total == 0
+
+
+def test_exact_form_then_variant_then_root(build):
+    index = build("زرنا المكتبات أمس", "زرنا الكاتب أمس", "زرنا المكتبة أمس", "زرنا الحديقة أمس")
+    assert [hit.id for hit in index.search("المكتبة")] == ["2", "0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("query", "better", "worse"),
+    [
+        ("الأمن الغذائي", "ناقش الوزراء في اجتماعهم خطة تحقيق الأمن الغذائي", "النظام الغذائي يشغل رجال الأمن"),
+        ("شِعْر", "قرأ الطالب شِعْر المتنبي كله", "طال شَعَر الطفل"),
+        ("أعلام", "رفعت الوفود أعلام بلادها عاليا", "هذا إعلام حر"),
+    ],
+)
+def test_what_was_typed_decides(query, better, worse, build):
+    index = build(better, worse, "تهب الرياح بقوة", "الطعام طيب جدا", "عاد المسافر ليلا", "أثمرت شجرة الليمون")
+    assert index.search(query)[0].id == "0"
+
+
+def test_a_title_counts(build):
+    index = build(
+        {"id": "a", "title": "الزيتون", "text": "شجر قديم"}, {"id": "b", "title": "شجر", "text": "الزيتون قديم"}
+    )
+    assert [hit.id for hit in index.search("الزيتون")] == ["a", "b"]
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "cosine"}, {"expand": True}])
+def test_an_explanation_adds_up_to_the_score(options, build):
+    rng = random.Random(6)
+    hits = build(*(random_document(rng, str(i)) for i in range(30))).search("حقوق الإنسان والكتاب", **options)
+    explanation = arsearch.explain(hits)
+    assert [sum(parts.values()) for parts in explanation.parts] == pytest.approx([hit.score for hit in hits], rel=1e-5)
+    assert ("phrase", "حق إنسان") in [(lookup.channel, lookup.key) for lookup in explanation.lookups]
+
+
+def test_expand_prefers_words_that_are_close_and_pages_consistently(build):
+    filler = " ثم ".join(["جاء الضيوف وذهب الناس"] * 6)
+    index = build(
+        f"{filler} النخيل يحب الماء {filler}", f"النخيل {filler} يحب {filler} الماء"[7:] + " النخيل", *["نخلة"] * 150
+    )
+    assert index.search("الماء للنخيل", expand=True)[0].id == "0"
+    pages = [hit.id for offset in range(0, 160, 40) for hit in index.search("نخلة", 40, offset=offset, expand=True)]
+    assert pages == [hit.id for hit in index.search("نخلة", 160, expand=True)]
+
+
+def test_similar_documents(build):
+    index = build("زراعة القمح والشعير", "حصاد القمح وتخزين الشعير", "سعر القمح", "مباراة كرة القدم")
+    assert [hit.id for hit in index.similar("0")] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"k": -1}, {"k": 1.5}, {"offset": "2"}, {"unit": "stem"}, {"unit": "root"}, {"model": "tfidf"}]
+)
+def test_bad_arguments_are_input_errors(options, build):
+    with pytest.raises(arsearch.InputError):
+        build("كتاب", units="term").search("كتاب", **options)
+
+
+def test_an_overlong_query_is_refused(build):
+    with pytest.raises(arsearch.InputError, match="limit"):
+        build("كتاب").search("كتاب " * 10_000)
