@@ -1,0 +1,96 @@
+"""Topics and judgments as rows of cells. Unlike a table of documents, they seldom have a header."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from arsearch.errors import InputError
+from arsearch.sources import ReadOptions, SourceFile, read_records
+from arsearch.sources.fields import Record, fold_name
+from arsearch.sources.formats import Format, format_of_name, format_of_opening
+from arsearch.sources.json_records import read_json
+from arsearch.sources.streams import Source
+from arsearch.sources.tables import HEADER_SEARCH_ROWS
+from arsearch.sources.trec import read_trec
+
+# A line number, and the cells up to the last that is filled.
+Row = tuple[int, list[str]]
+SEPARATORS = "\t,;|؛،"
+QUERY_ID_NAMES = "query_id qid topic_id question_id رقم_الاستعلام رقم_السؤال"
+
+_WHOLE_WITH_POINT = re.compile(r"\A(\d+)\.0\Z")
+
+
+def structured_records(source: Source) -> Iterable[tuple[int, Record]] | None:
+    """Return the records of a JSON, TREC, XML or workbook file, or None for lines of text."""
+    named = format_of_name(source.path)
+    if named is not Format.WORKBOOK:
+        with source.open_text("replace") as text:
+            found = format_of_opening(text.read(4096))
+        if {named, found} & {Format.JSON, Format.JSON_LINES}:
+            return read_json(source, ReadOptions())
+        if Format.TREC in (named, found):
+            # A topic's query is its title; its text only repeats the description and the narrative.
+            return ((line, top | {"text": top.get("title", top["text"])}) for line, top in read_trec(source))
+    is_structured = named in (Format.WORKBOOK, Format.XML)
+    return read_records(SourceFile(source.path, source.label)) if is_structured else None
+
+
+def best_separator(source: Source, separators: str, fits: Callable[[str, list[str]], bool]) -> str | None:
+    """Return the separator under which most of the opening rows fit, if any does."""
+
+    def fitting(separator: str) -> int:
+        count = 0
+        with suppress(InputError):
+            for _, cells in islice(split_rows(source, separator), HEADER_SEARCH_ROWS):
+                count += fits(separator, cells)
+        return count
+
+    best = max(separators, key=fitting)
+    return best if fitting(best) else None
+
+
+def split_rows(source: Source, separator: str) -> Iterator[Row]:
+    """Yield the rows that are not empty. A space as the separator stands for any white space."""
+    for line, raw in _split(source, separator):
+        cells = [cell.strip(" \t\n\r\xa0\x1a\u200e\u200f") for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield line, cells
+
+
+def _split(source: Source, separator: str) -> Iterator[Row]:
+    if separator == " ":
+        yield from enumerate(map(str.split, source.lines()), 1)
+    elif separator == "\t":
+        yield from enumerate(map(_tab_cells, source.lines()), 1)
+    else:
+        reader, line = csv.reader(source.lines(), delimiter=separator, skipinitialspace=True, strict=True), 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise source.fault(f"a quote in this row is not closed, or not doubled ({error})", line) from None
+
+
+def _tab_cells(line: str) -> list[str]:
+    """Spreadsheets quote cells and programs do not, so a stray quote is text."""
+    try:
+        return next(csv.reader([line], delimiter="\t", strict=True), [])
+    except csv.Error:
+        return line.split("\t")
+
+
+def column_named(header: Sequence[str], names: str) -> int | None:
+    """Return the position of the first of some space-separated names that the header has."""
+    folded = [fold_name(cell) if len(cell) < 50 else "" for cell in header]
+    return next((folded.index(name) for name in map(fold_name, names.split()) if name in folded), None)
+
+
+def id_text(cell: object) -> str:
+    """Return a cell as an id. Spreadsheets write the whole number 1 as 1.0."""
+    return "" if cell is None else _WHOLE_WITH_POINT.sub(r"\1", str(cell).strip())
