@@ -1,0 +1,127 @@
+"""An experiment as one HTML page, with no script and nothing to fetch."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from html import escape
+from importlib import metadata, resources
+from typing import Any
+
+import numpy as np
+
+from arsearch import __version__
+from arsearch.compute.kernels import Array, mode
+from arsearch.evaluation import charts
+from arsearch.evaluation.experiment import TIMED_DEPTH, Experiment, Result
+from arsearch.evaluation.measures import measure_key
+from arsearch.evaluation.tables import Table, cell_text, heading, summary_tables
+
+LISTED_QUERIES, LISTED_CHARACTERS = 5, 160
+_QUERY_COLUMN = "text"
+
+
+def render_report(experiment: Experiment) -> str:
+    """Without a baseline, systems are compared with single terms, or else with the first."""
+    if not experiment.design.baseline:
+        systems = [result.system for result in experiment.results]
+        baseline = "term" if any(system.unit == "term" for system in systems) else systems[0].name
+        experiment = replace(experiment, design=replace(experiment.design, baseline=baseline))
+    style = resources.files("arsearch.evaluation").joinpath("report.css").read_text(encoding="utf-8")
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+        f"<title>arsearch benchmark: {_text(experiment.collection.name)}</title>\n"
+        f"<style>\n{style}</style></head><body>\n"
+        + "\n".join(_body(experiment))
+        + "\n</body></html>\n"
+    )
+
+
+def _body(experiment: Experiment) -> Iterator[str]:
+    means, *comparisons = summary_tables(experiment)
+    yield f"<h1>arsearch benchmark: <bdi>{_text(experiment.collection.name)}</bdi></h1>"
+    if notes := experiment.collection.notes:
+        yield f"<ul>{''.join(f'<li>{_text(note)}</li>' for note in notes)}</ul>"
+    yield "<h2>Measures</h2><p>Means over the queries; one with no hits counts as zero."
+    yield "Precision, recall and F1 are those of the retrieved set. The highest of each measure is bold.</p>"
+    yield _table(means, list(map(heading, experiment.design.measure_names)))
+    yield "<h2>Precision and recall</h2><p>The best precision at or past each of 11 levels of recall."
+    yield "A query with one relevant document has a flat curve.</p>"
+    yield f'<div class="pair">{"".join(_curves(experiment.results))}</div>'
+    for comparison in comparisons:
+        yield "<h2>Against the baseline</h2><p>Two-sided paired t-tests over the queries."
+        yield "The p-values are corrected for all the rows by Holm's method; the intervals are not.</p>"
+        yield _table(comparison) + "<h2>Query by query</h2>"
+    differences = experiment.differences()
+    for result in experiment.results:
+        if baseline := experiment.baseline_of(result):
+            yield _by_query(experiment, result, baseline, differences[result.system])
+    yield f'<h2>Version, settings and data</h2><div class="settings">{_table(_settings(experiment))}</div>'
+
+
+def _curves(results: list[Result]) -> Iterator[str]:
+    """Yield a chart for each model. Outside runs, whose model is unknown, appear in each."""
+    units = list(dict.fromkeys(result.system.unit for result in results))
+    highest = max(result.curves.mean(axis=0).max() for result in results)
+    for model in dict.fromkeys(result.system.model for result in results if result.system.model) or [""]:
+        curves = {r.system.unit: r.curves.mean(axis=0) for r in results if r.system.model in (model, "")}
+        yield f"<figure><figcaption>{model}</figcaption>{charts.precision_recall(curves, units, highest)}</figure>"
+
+
+def _by_query(experiment: Experiment, result: Result, baseline: Result, differences: Array) -> str:
+    key, queries = measure_key(experiment.design.compare_on), list(experiment.collection.queries.items())
+    lists = []
+    for title, gains in (("Wins most", differences), ("Loses most", -differences)):
+        rows = [
+            [queries[q][0], result.values[key][q], baseline.values[key][q], _cut(queries[q][1])]
+            for q in np.argsort(-gains, kind="stable")[:LISTED_QUERIES]
+            if gains[q] > 0
+        ]
+        lists += [_table(Table(["query", "system", "baseline", _QUERY_COLUMN], rows, title))] if rows else []
+    return (
+        f"<section><h3>{_text(result.system.name)} against {_text(baseline.system.name)}</h3>"
+        f'<div class="pair"><figure>{charts.sorted_differences(differences, heading(key))}</figure>'
+        f"<div>{''.join(lists)}</div></div></section>"
+    )
+
+
+def _settings(experiment: Experiment) -> Table:
+    info = experiment.collection.index.info()
+    settings: dict[str, Any] = {"arsearch": __version__}
+    settings |= {package: metadata.version(package) for package in ("ir-measures", "scipy")}
+    settings |= {key: info[key] for key in ("analyser", "tagger", "units")} | asdict(experiment.design)
+    kernels = "compiled" if mode.compiled else "interpreted"
+    settings["measures"] = experiment.design.measure_names
+    settings["timing"] = f"top {TIMED_DEPTH}, a query at a time, {kernels} kernels"
+    settings |= {f"SHA-256 of {name}": checksum for name, checksum in experiment.collection.checksums().items()}
+    shown = {name: ", ".join(value) if isinstance(value, list | tuple) else value for name, value in settings.items()}
+    return Table(["setting", "value"], [[name, "none" if v in (None, "") else str(v)] for name, v in shown.items()])
+
+
+def _table(table: Table, ranked_columns: list[str] | None = None) -> str:
+    kinds = [
+        "query" if column == _QUERY_COLUMN else "number" if is_numeric else ""
+        for column, is_numeric in zip(table.columns, table.numeric, strict=True)
+    ]
+    best = [
+        max(row[i] for row in table.rows) if c in (ranked_columns or ()) else None for i, c in enumerate(table.columns)
+    ]
+
+    def cell(column: int, value: Any) -> str:
+        if kinds[column] == "query":
+            return f'<td class="query" lang="ar" dir="rtl">{_text(value)}</td>'
+        is_best = best[column] is not None and value == best[column]
+        return f'<td class="{kinds[column]}{" best" * is_best}">{_text(value)}</td>'
+
+    header = "".join(f'<th class="{kind}">{_text(name)}</th>' for name, kind in zip(table.columns, kinds, strict=True))
+    body = "".join(f"<tr>{''.join(cell(*item) for item in enumerate(row))}</tr>\n" for row in table.rows)
+    caption = f"<caption>{_text(table.title)}</caption>" if table.title else ""
+    return f'<div class="scroll"><table>{caption}<thead><tr>{header}</tr></thead><tbody>{body}</tbody></table></div>'
+
+
+def _text(value: Any) -> str:
+    return escape(cell_text(value))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LISTED_CHARACTERS else f"{text[:LISTED_CHARACTERS].rsplit(' ', 1)[0]}…"
