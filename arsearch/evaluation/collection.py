@@ -42,10 +42,12 @@ class DocumentIds:
         self._others: dict[str, int] = {}
 
     def number(self, name: str) -> int:
-        number = self.indexed.get(name)
-        if number is None and (number := self._others.setdefault(name, len(self.names))) == len(self.names):
+        if name in self.indexed:
+            return self.indexed[name]
+        if name not in self._others:
+            self._others[name] = len(self.names)
             self.names.append(name)
-        return number
+        return self._others[name]
 
     def places(self) -> Array:
         """Return each document's place in the order of ids."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import mode
 
 from arsearch.evaluation.rows import (
     QUERY_ID_NAMES,
@@ -27,7 +28,7 @@ _COLUMN_NAMES = (
     "corpus_id doc_id document_id docno passage_id pid doc document رقم_الوثيقة الوثيقة",
     "score relevance rel grade label judgment الدرجة الصلة",
 )
-_GRADE = re.compile(r"([+-]?\d{1,4})(?:[.,]0{1,2})?")
+_GRADE = re.compile(r"([+-]?\d{1,4})(?:[.,]0{1,2}|\.0+E\+00)?")
 _EXPECTED = "expected a query, a document and a whole grade, as in: q1 0 d7 2"
 
 
@@ -76,10 +77,12 @@ def _from_text(source: Source) -> Iterator[Row]:
                 if cells != header:
                     yield line, [cells[column] for column in columns]
             return
-    width = 0
+    width = mode([len(cells) for _, cells in rows if _is_judgment(cells)] or [0])
+    has_begun = False
     for line, cells in rows:
-        if _is_judgment(cells) and len(cells) == (width := width or len(cells)):
+        if _is_judgment(cells) and len(cells) == width:
+            has_begun = True
             yield line, [cells[0], *cells[-2:]]
         # A comment may stand anywhere, and a title or an unknown header above the first judgment.
-        elif not cells[0].startswith("#") and (width or (len(cells) > 1 and any(map(str.isdigit, cells[0])))):
+        elif not cells[0].startswith("#") and (has_begun or (len(cells) > 1 and any(map(str.isdigit, cells[0])))):
             raise source.fault(_EXPECTED, line)

@@ -31,9 +31,7 @@ def render_report(experiment: Experiment) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
         f"<title>arsearch benchmark: {_text(experiment.collection.name)}</title>\n"
-        f"<style>\n{style}</style></head><body>\n"
-        + "\n".join(_body(experiment))
-        + "\n</body></html>\n"
+        f"<style>\n{style}</style></head><body>\n" + "\n".join(_body(experiment)) + "\n</body></html>\n"
     )
 
 

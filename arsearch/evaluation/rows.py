@@ -39,17 +39,15 @@ def structured_records(source: Source) -> Iterable[tuple[int, Record]] | None:
 
 
 def best_separator(source: Source, separators: str, fits: Callable[[str, list[str]], bool]) -> str | None:
-    """Return the separator under which most of the opening rows fit, if any does."""
+    """Return the first separator under which about as many opening rows fit as under any, if some do."""
+    counts = {one: sum(fits(one, cells) for _, cells in opening_rows(source, one)) for one in separators}
+    return next((one for one, count in counts.items() if 2 * count > max(counts.values())), None)
 
-    def fitting(separator: str) -> int:
-        count = 0
-        with suppress(InputError):
-            for _, cells in islice(split_rows(source, separator), HEADER_SEARCH_ROWS):
-                count += fits(separator, cells)
-        return count
 
-    best = max(separators, key=fitting)
-    return best if fitting(best) else None
+def opening_rows(source: Source, separator: str) -> Iterator[Row]:
+    """Yield the first rows, as far as they can be read with this separator."""
+    with suppress(InputError):
+        yield from islice(split_rows(source, separator), HEADER_SEARCH_ROWS)
 
 
 def split_rows(source: Source, separator: str) -> Iterator[Row]:
@@ -65,8 +63,8 @@ def split_rows(source: Source, separator: str) -> Iterator[Row]:
 def _split(source: Source, separator: str) -> Iterator[Row]:
     if separator == " ":
         yield from enumerate(map(str.split, source.lines()), 1)
-    elif separator == "\t":
-        yield from enumerate(map(_tab_cells, source.lines()), 1)
+    elif separator == "\t" and _has_stray_quotes(source):
+        yield from enumerate((line.split("\t") for line in source.lines()), 1)
     else:
         reader, line = csv.reader(source.lines(), delimiter=separator, skipinitialspace=True, strict=True), 1
         try:
@@ -77,12 +75,13 @@ def _split(source: Source, separator: str) -> Iterator[Row]:
             raise source.fault(f"a quote in this row is not closed, or not doubled ({error})", line) from None
 
 
-def _tab_cells(line: str) -> list[str]:
-    """Spreadsheets quote cells and programs do not, so a stray quote is text."""
+def _has_stray_quotes(source: Source) -> bool:
+    """Spreadsheets quote TSV cells and programs do not: quotes that fail, or that would join rows, are text."""
     try:
-        return next(csv.reader([line], delimiter="\t", strict=True), [])
+        rows = csv.reader(source.lines(), delimiter="\t", skipinitialspace=True, strict=True)
+        return any("\n" in cell and "\t" in cell for cells in rows for cell in cells)
     except csv.Error:
-        return line.split("\t")
+        return True
 
 
 def column_named(header: Sequence[str], names: str) -> int | None:

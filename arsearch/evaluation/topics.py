@@ -11,6 +11,7 @@ from arsearch.evaluation.rows import (
     best_separator,
     column_named,
     id_text,
+    opening_rows,
     split_rows,
     structured_records,
 )
@@ -18,7 +19,6 @@ from arsearch.retrieval.query import MAX_QUERY_CHARACTERS
 from arsearch.sources.fields import Record
 from arsearch.sources.formats import Format, format_of_name
 from arsearch.sources.streams import Source, open_source
-from arsearch.sources.tables import HEADER_SEARCH_ROWS
 
 # A line number, an id and a text.
 Topic = tuple[int, str, str]
@@ -55,24 +55,37 @@ def _from_records(source: Source, records: Iterable[tuple[int, Record]]) -> Iter
         yield line, str(line) if name is None else id_text(values[name]), str(values[text])
 
 
-def _from_text(source: Source) -> Iterator[Topic]:
+def _from_text(source: Source) -> Iterable[Topic]:
     is_table = format_of_name(source.path) is Format.DELIMITED
-
-    def fits(separator: str, cells: list[str]) -> bool:
-        return len(cells) > 1 and (separator == "\t" or bool(_CODE.fullmatch(cells[0]) or _header(cells)))
-
-    separator = best_separator(source, SEPARATORS, fits)
-    rows = list(split_rows(source, separator or "\t"))
-    for position, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
-        if columns := _header(cells):
-            return _from_table(source, [row for row in rows[position:] if row[1] != cells], len(cells), *columns)
-    paired = [bool(separator) and fits(separator or "", cells) for _, cells in rows]
+    separator = best_separator(source, SEPARATORS, _fits) or "\t"
+    opening = [cells for _, cells in opening_rows(source, separator)]
+    for position, header in enumerate(opening):
+        if columns := _header(header):
+            rows = [row for row in split_rows(source, separator) if row[1] != header][position:]
+            return _from_table(source, rows, len(header), *columns)
+    pairs = sum(_fits(separator, cells) for cells in opening)
     # In a list of queries, a comma after an opening number is only punctuation.
-    if any(paired) and (separator == "\t" or is_table or 2 * sum(paired) > max(len(rows), 2)):
-        return _from_table(source, rows[paired.index(True) :] if is_table else rows, 2, 0, 1)
+    if pairs and (separator == "\t" or is_table or 2 * pairs > max(len(opening), 2)):
+        return _from_pairs(source, list(split_rows(source, separator)))
     lines = [(line, str(line), text) for line, text in enumerate(source.lines(), 1) if text.strip(" \t\n\x1a")]
-    has_heading = is_table and bool(rows) and column_named(rows[0][1], _TEXT_NAMES) == 0
-    return iter(lines[has_heading:])
+    has_heading = is_table and bool(opening) and column_named(opening[0], _TEXT_NAMES) == 0
+    return lines[has_heading:]
+
+
+def _fits(separator: str, cells: list[str]) -> bool:
+    is_pair = len(cells) > 1 and bool(cells[0])
+    return bool(_header(cells)) or (is_pair and (separator == "\t" or bool(_CODE.fullmatch(cells[0]))))
+
+
+def _from_pairs(source: Source, rows: list[Row]) -> Iterator[Topic]:
+    """Read ids and texts, in either order, below any title or header of unknown names."""
+    start = next(position for position, (_, cells) in enumerate(rows) if len(cells) > 1)
+    has_code = [[bool(_CODE.fullmatch(cells[side])) for _, cells in rows[start:]] for side in (0, -1)]
+    name = int(all(has_code[1]) and not any(has_code[0]))
+    start += not has_code[name][0] and len(rows) > start + 1 and all(has_code[name][1:])
+    for line, _ in rows[:start]:
+        source.note("the row was taken for a title or a header", line)
+    return _from_table(source, rows[start:], 2, name, 1 - name)
 
 
 def _header(cells: list[str]) -> tuple[int, int] | None:
