@@ -28,7 +28,7 @@ _COLUMN_NAMES = (
     "corpus_id doc_id document_id docno passage_id pid doc document رقم_الوثيقة الوثيقة",
     "score relevance rel grade label judgment الدرجة الصلة",
 )
-_GRADE = re.compile(r"([+-]?\d{1,4})(?:[.,]0{1,2}|\.0+E\+00)?")
+_GRADE = re.compile(r"([+-]?\d{1,4})(?:[.,]0{1,2}|(?:\.0+)?[Ee]\+?0+)?")
 _EXPECTED = "expected a query, a document and a whole grade, as in: q1 0 d7 2"
 
 

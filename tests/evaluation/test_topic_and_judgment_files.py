@@ -63,7 +63,7 @@ def test_a_first_topic_is_not_taken_for_a_header(tmp_path):
     "text",
     [
         "Judged in 2020\nq1 0 d1 2\nq1  0\td2 0\n\nq2 Q0 d,3 -1\nq1 0 d1 2\n",
-        "query-id\tcorpus-id\tscore\r\nq1\td1\t2.0\r\nq1\td2\t0\r\nq2\td,3\t-1\r\n",
+        "query-id\tcorpus-id\tscore\r\nq1\td1\t2.0\r\nq1\td2\t0.0e+00\r\nq2\td,3\t-1\r\n",
         "Judged in 2020\nq1\td1\t٢\nq1\td2\t0\nq2\td,3\t-1\n",
         'Grade,Doc ID,Query ID\n2,d1,q1\n0,d2,q1\n,,\n-1,"d,3",q2\n',
         '[{"query_id": "q1", "doc_id": "d1", "relevance": 2}, {"query_id": "q1", "doc_id": "d2", "relevance": 0},'
