@@ -81,7 +81,7 @@ def connect(address: str) -> Iterator[Cluster]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
+    with client, client.as_current():
         try:
             yield Cluster(client)
         except OSError as error:
