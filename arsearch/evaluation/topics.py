@@ -1,0 +1,104 @@
+"""Read topics: a table of ids and texts, JSON Lines, TREC topics, or one query a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from arsearch.evaluation.rows import (
+    QUERY_ID_NAMES,
+    SEPARATORS,
+    Row,
+    best_separator,
+    column_named,
+    id_text,
+    opening_rows,
+    split_rows,
+    structured_records,
+)
+from arsearch.retrieval.query import MAX_QUERY_CHARACTERS
+from arsearch.sources.fields import Record
+from arsearch.sources.formats import Format, format_of_name
+from arsearch.sources.streams import Source, open_source
+
+# A line number, an id and a text.
+Topic = tuple[int, str, str]
+
+_ID_NAMES = f"id {QUERY_ID_NAMES} num number المعرف الرقم"
+_TEXT_NAMES = "query query_text question text title topic الاستعلام السؤال النص العنوان الموضوع"
+_CODE = re.compile(r"[^\s\d]*+\d\S*+")
+
+
+def read_topics(path: Path | None) -> dict[str, str]:
+    """Return each topic's text by its id. None is standard input; a topic without an id gets its line number."""
+    topics: dict[str, str] = {}
+    with open_source(path) as source:
+        records = structured_records(source)
+        for line, name, text in _from_text(source) if records is None else _from_records(source, records):
+            if not name:
+                raise source.fault("the topic has no id", line)
+            if name in topics:
+                raise source.fault(f"the topic id {name} is repeated", line)
+            if len(text) > MAX_QUERY_CHARACTERS:
+                raise source.fault(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters", line)
+            topics[name] = " ".join(text.split())
+        if not topics:
+            raise source.fault("it holds no topics")
+    return topics
+
+
+def _from_records(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Topic]:
+    for line, record in records:
+        names, values = list(record), list(record.values())
+        name, text = column_named(names, _ID_NAMES), column_named(names, _TEXT_NAMES)
+        if text is None or not isinstance(values[text], str | int | float):
+            raise source.fault(f"no query or text field, with text in it, among {', '.join(names):.200}", line)
+        yield line, str(line) if name is None else id_text(values[name]), str(values[text])
+
+
+def _from_text(source: Source) -> Iterable[Topic]:
+    is_table = format_of_name(source.path) is Format.DELIMITED
+    separator = best_separator(source, SEPARATORS, _fits) or "\t"
+    opening = [cells for _, cells in opening_rows(source, separator)]
+    for position, header in enumerate(opening):
+        if columns := _header(header):
+            rows = [row for row in split_rows(source, separator) if row[1] != header][position:]
+            return _from_table(source, rows, len(header), *columns)
+    pairs = sum(_fits(separator, cells) for cells in opening)
+    # In a list of queries, a comma after an opening number is only punctuation.
+    if pairs and (separator == "\t" or is_table or 2 * pairs > max(len(opening), 2)):
+        return _from_pairs(source, list(split_rows(source, separator)))
+    lines = [(line, str(line), text) for line, text in enumerate(source.lines(), 1) if text.strip(" \t\n\x1a")]
+    has_heading = is_table and bool(opening) and column_named(opening[0], _TEXT_NAMES) == 0
+    return lines[has_heading:]
+
+
+def _fits(separator: str, cells: list[str]) -> bool:
+    is_pair = len(cells) > 1 and bool(cells[0])
+    return bool(_header(cells)) or (is_pair and (separator == "\t" or bool(_CODE.fullmatch(cells[0]))))
+
+
+def _from_pairs(source: Source, rows: list[Row]) -> Iterator[Topic]:
+    """Read ids and texts, in either order, below any title or header of unknown names."""
+    start = next(position for position, (_, cells) in enumerate(rows) if len(cells) > 1)
+    has_code = [[bool(_CODE.fullmatch(cells[side])) for _, cells in rows[start:]] for side in (0, -1)]
+    name = int(all(has_code[1]) and not any(has_code[0]))
+    start += not has_code[name][0] and len(rows) > start + 1 and all(has_code[name][1:])
+    for line, _ in rows[:start]:
+        source.note("the row was taken for a title or a header", line)
+    return _from_table(source, rows[start:], 2, name, 1 - name)
+
+
+def _header(cells: list[str]) -> tuple[int, int] | None:
+    name, text = column_named(cells, _ID_NAMES), column_named(cells, _TEXT_NAMES)
+    return None if name is None or text is None else (name, text)
+
+
+def _from_table(source: Source, rows: list[Row], width: int, name: int, text: int) -> Iterator[Topic]:
+    for line, cells in rows:
+        if len(cells) > width:
+            cause = f"the row has {len(cells)} cells, not {width}"
+            raise source.fault(f"{cause}; quote a text that holds the separator, or add a header: id, text", line)
+        if len(cells) == 1 and not _CODE.fullmatch(cells[0]):
+            raise source.fault("expected an id and a text, as in the other rows", line)
+        padded = cells + [""] * width
+        yield line, id_text(padded[name]), padded[text]
