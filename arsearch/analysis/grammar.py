@@ -67,7 +67,7 @@ _PARTICLES = (
     Proclitic(("ب", "ال"), "بال", 3, AFTER_ARTICLE, 330),
     Proclitic(("ك", "ال"), "كال", 3, AFTER_ARTICLE, 560),
     Proclitic(("ل", "ال"), "لل", 2, AFTER_ARTICLE, 300),
-    Proclitic(("ل", "ال"), "لل", 1, AFTER_ARTICLE, 300),
+    Proclitic(("ل", "ال"), "لل", 1, AFTER_ARTICLE, 200),
 )
 PARTICLES = len(_PARTICLES)
 PROCLITICS = tuple(

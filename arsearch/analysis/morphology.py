@@ -123,5 +123,6 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
     if lexicon.entries[entry, tables.INFLECTION] == FUNCTION:
         properties = lexicon.lemmas[lemma, tables.PROPERTIES]
         row[FLAGS] |= pieces.IS_FUNCTION_WORD | (pieces.GOVERNS_NOUN if properties & tables.GOVERNS_NOUN else 0)
+        row[FLAGS] |= pieces.GOVERNS_VERB if properties & tables.GOVERNS_VERB else 0
         row[KIND] = pieces.STOP_WORD if properties & tables.IS_STOP else pieces.CONTENT_WORD
     row[ROOT] = intern_from(keys, lexicon.texts, lexicon.lemmas[lemma, tables.ROOT_TEXT])

@@ -24,7 +24,8 @@ FIELD_END, SENTENCE_END, PUNCTUATION, SPACE, STOP_WORD, CONTENT_WORD = range(6)
     IS_NUMBER,
     IS_FUNCTION_WORD,
     GOVERNS_NOUN,
-) = (1 << bit for bit in range(11))
+    GOVERNS_VERB,
+) = (1 << bit for bit in range(12))
 # The bits of FLAGS from here up hold the class that the rule tagger gives the word by itself.
 RULE_SHIFT = 16
 ENCLITIC_BITS = 4  # CLITICS is the proclitic's number above the enclitic's.

@@ -121,8 +121,9 @@ def _add_readings(lexicon: Lexicon, scratch: Scratch, count: int, proclitic: int
             if pronoun_cost < NEVER:
                 misspelling = _misspelling_cost(key, typed, entries[entry, tables.VARIANTS])
                 prior = entries[entry, tables.PRIOR] - cost - pronoun_cost - misspelling
-                if proclitic == 0 and misspelling == 0 and entries[entry, tables.INFLECTION] == FUNCTION:
-                    prior += BARE_FUNCTION_BONUS
+                if entries[entry, tables.INFLECTION] == FUNCTION:
+                    # To mistake a word for a stop word loses it, so a misspelling costs double here.
+                    prior += BARE_FUNCTION_BONUS if proclitic == 0 and misspelling == 0 else -misspelling
                 count = _append(scratch.readings, count, entry, proclitic, enclitic, prior)
     return count
 

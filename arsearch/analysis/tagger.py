@@ -44,6 +44,7 @@ AGREEMENT = 32  # The low flags: clitics and gender.
 CONTEXT_FEATURES = 8
 CONTEXT_SLOT = (CLASSES + 1) * 8 * AGREEMENT
 CONTEXT_WEIGHTS = 4 * SHAPES + 4 * CONTEXT_SLOT
+NOMINAL_CLITICS = pieces.HAS_ARTICLE | pieces.HAS_PREPOSITION
 GAP_TAG = CLASSES
 
 
@@ -170,8 +171,12 @@ def tag_tokens(
         flags = table[piece, FLAGS]
         if table[piece, SHAPE] < CONTENT_SHAPES:
             tags[position] = flags >> pieces.RULE_SHIFT
-        elif use_rules:
-            tags[position] = rule_tag(flags, table[tokens[_neighbour(table, tokens, position, -1)], FLAGS])
+            continue
+        previous_flags = table[tokens[_neighbour(table, tokens, position, -1)], FLAGS]
+        if use_rules:
+            tags[position] = rule_tag(flags, previous_flags)
+        elif previous_flags & pieces.GOVERNS_VERB and not flags & NOMINAL_CLITICS:
+            tags[position] = VERB  # A treebank this small teaches it only weakly.
         else:
             context_features(table, tokens, tags, position, features)
             best = best_score = 0

@@ -97,11 +97,14 @@ def write_lock(folder: Path) -> Iterator[None]:
         with contextlib.suppress(OSError):
             holder = (folder / HOLDER).read_text(encoding="utf-8") or holder
         raise LockedIndexError(f"{folder} is being written by {holder}") from None
-    try:
+    with contextlib.ExitStack() as stack:
+        stack.callback(lock.release)
+        stack.callback(_remove_quietly, folder / HOLDER)
         since = time.strftime("%Y-%m-%d %H:%M:%S")
         (folder / HOLDER).write_text(f"process {os.getpid()} on {platform.node()}, since {since}", encoding="utf-8")
         yield
-    finally:
-        with contextlib.suppress(OSError):
-            (folder / HOLDER).unlink()
-        lock.release()
+
+
+def _remove_quietly(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -42,7 +42,7 @@ def best_passage(segment: Segment, tokens: Array, matches: list[Array]) -> Excer
     kinds, size = segment.text.kinds[tokens], len(tokens) - 1
     matches = [positions for positions in matches if len(positions)]
     first = 0
-    if matches and size > SNIPPET_TOKENS:
+    if matches:
         starts = np.unique(np.concatenate(matches))
         merits = np.zeros(len(starts))
         for positions in matches:

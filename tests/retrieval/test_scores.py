@@ -117,11 +117,9 @@ def test_an_explanation_adds_up_to_the_score(options, build):
 
 
 def test_expand_prefers_words_that_are_close_and_pages_consistently(build):
-    filler = " ثم ".join(["جاء الضيوف وذهب الناس"] * 6)
-    index = build(
-        f"{filler} النخيل يحب الماء {filler}", f"النخيل {filler} يحب {filler} الماء"[7:] + " النخيل", *["نخلة"] * 150
-    )
-    assert index.search("الماء للنخيل", expand=True)[0].id == "0"
+    filler = "جاء الضيوف ثم ذهب الناس " * 8
+    index = build(f"{filler}النخيل يحب الماء {filler}", f"{filler}النخيل يحب {filler}الماء", *["نخلة"] * 150)
+    assert [index.search("الماء. النخيل", expand=expand)[0].id for expand in (False, True)] == ["1", "0"]
     pages = [hit.id for offset in range(0, 160, 40) for hit in index.search("نخلة", 40, offset=offset, expand=True)]
     assert pages == [hit.id for hit in index.search("نخلة", 160, expand=True)]
 

@@ -31,6 +31,7 @@ PROPERTY_ACCEPTS = {
     "article": grammar.AFTER_ARTICLE,
     "future": grammar.AFTER_FUTURE | AFTER_LAM,
 }
+PROPERTY_BITS = {"governs": tables.GOVERNS_NOUN, "verbal": tables.GOVERNS_VERB, "stop": tables.IS_STOP}
 # Accepted or common spellings of an inner hamza that folding alone does not bring together.
 HAMZA_SPELLINGS = (
     (re.compile("(?<=.)أ"), "ئ", 250),
@@ -155,8 +156,7 @@ def _lemma_table(lemmas: list[Lemma]) -> tuple[Array, Strings]:
         row[tables.PROPERTIES] = tables.HAS_ROOT * bool(lemma.root)
         row[tables.FREQUENCY] = _log_count(counts[text])
     for row, word in zip(table, function_words(), strict=False):
-        is_stop, governs = "stop" in word.properties, "governs" in word.properties
-        row[tables.PROPERTIES] = tables.IS_STOP * is_stop | tables.GOVERNS_NOUN * governs
+        row[tables.PROPERTIES] = sum(PROPERTY_BITS.get(name, 0) for name in word.properties)
     return table, Strings.of([text.encode() for text in numbers])
 
 
