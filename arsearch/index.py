@@ -16,12 +16,14 @@ from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.units import CHANNEL_NAMES, UNITS, Settings
 from arsearch.indexing.writer import Writer, transaction
 from arsearch.retrieval import inspection
+from arsearch.retrieval.completions import complete
 from arsearch.retrieval.hits import Hit, Hits
 from arsearch.retrieval.query import Query
 from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL
 from arsearch.retrieval.request import Request
 from arsearch.retrieval.searcher import Searcher
 from arsearch.retrieval.similar import similar_request
+from arsearch.retrieval.suggestions import suggest
 
 PathLike = str | os.PathLike[str]
 
@@ -118,6 +120,14 @@ class Index:
         number = searcher.engine.number_of(as_id(document_id))
         request = Request(searcher.engine, searcher.prepared(ALL, DEFAULT_MODEL), query)
         return None if number is None else Hit(request, 0, 0.0, number)
+
+    def suggest(self, text: str) -> str | None:
+        """Return a query, operators and all, with its typos corrected from the index's words, or None."""
+        return suggest(self.searcher.engine, text)
+
+    def complete(self, text: str, k: int = 8) -> list[str]:
+        """Return up to k queries that continue the text with the index's frequent words and phrases."""
+        return complete(self.searcher.engine, text, k)
 
     def get(self, document_id: str) -> Document | None:
         """Return a document exactly as it was given, or None."""
