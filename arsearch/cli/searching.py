@@ -15,6 +15,7 @@ from arsearch.retrieval.explain import explain
 from arsearch.retrieval.hits import Hit, Hits
 from arsearch.retrieval.query import parse_query
 from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL, MODELS
+from arsearch.retrieval.records import hit_record
 from arsearch.retrieval.snippets import Excerpt
 
 HITS_PER_STEP = 20_000  # Of a run, between printing and moving the progress bar.
@@ -94,11 +95,6 @@ def search(
         _say_why_none(index, text, hits)
 
 
-def hit_record(hit: Hit) -> dict[str, Any]:
-    fields = ("rank", "id", "score", "title", "snippet", "highlights", "keyphrases", "metadata")
-    return {field: getattr(hit, field) for field in fields}
-
-
 def _print_hit(hit: Hit, parts: dict[str, float] | None) -> None:
     page = hit.metadata.get("page")
     place = printable(f"{hit.id}{f', page {page}' if page else ''}  {hit.score:.3f}")
@@ -133,6 +129,8 @@ def _say_why_none(index: Index, text: str, hits: Hits) -> None:
         note("No hits: the query has only stop words, which are not indexed.")
     else:
         note("No hits: the query has no words.")
+    if not hits.total and (suggestion := index.suggest(text)):
+        note(f"Did you mean: {suggestion}")
 
 
 def _print_run(index: Index, queries: Path, scheduler: str | None, as_json: bool, ranking: dict[str, Any]) -> None:
