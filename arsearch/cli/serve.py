@@ -1,0 +1,34 @@
+"""The serve command: the search page and the JSON API."""
+
+import contextlib
+from pathlib import Path
+
+import click
+
+from arsearch.cli.options import index_option
+from arsearch.cli.output import note, plural
+from arsearch.errors import import_extra
+from arsearch.index import open_index
+
+
+@click.command()
+@index_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Accept this Host header too, as from a proxy.")
+def serve(index_path: Path, port: int, host: str, allow_host: tuple[str, ...]) -> None:
+    """Serve a search page and a read-only JSON API."""
+    for module in ("fastapi", "uvicorn"):
+        import_extra(module, "serve")
+    from arsearch.web.server import Server, warm_up
+
+    index = open_index(index_path)
+    server = Server(index, host, port, allow_host)
+    warm_up(index)
+    if not server.is_local:
+        note("Anyone who can reach this address can read every document: there is no password.")
+    note(f"Serving {plural(len(index), 'document')} at {server.url} (Ctrl+C stops it)")
+    # The server follows later commits, and this one's files should be free to go.
+    index.close()
+    with contextlib.suppress(KeyboardInterrupt):
+        server.run()
