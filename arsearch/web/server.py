@@ -10,7 +10,6 @@ from arsearch.compute.kernels import expect
 from arsearch.errors import InputError
 from arsearch.index import Index
 from arsearch.retrieval.query import parse_query
-from arsearch.retrieval.rankings import ALL, MODELS
 from arsearch.retrieval.records import hit_record
 from arsearch.web.app import create_app
 from arsearch.web.guard import LOOPBACK_NAMES
@@ -55,9 +54,10 @@ def warm_up(index: Index) -> None:
     for query in (word, text, f'"{text}" -{word}ظ', f"{word[:4]}*", f"title:{word} root:{word}", f"+{word} ظغظغظ"):
         hits = index.search(parse_query(query))
         _ = hits.total, [hit_record(hit) for hit in hits], index.suggest(query), index.complete(query)
-    for unit in (ALL, *index.units):
-        for model in MODELS:
-            index.search(word, unit=unit, model=model)
+    for unit in index.units:
+        index.search(word, unit=unit)
+    # One unit compiles what all need, and its norms last only until the next commit.
+    index.search(word, unit=index.units[0], model="cosine")
     index.search(text, expand=True)
     if document:
         index.similar(document.id)
