@@ -9,6 +9,7 @@ import uvicorn
 from arsearch.compute.kernels import expect
 from arsearch.errors import InputError
 from arsearch.index import Index
+from arsearch.retrieval.conditions import words_of
 from arsearch.retrieval.query import parse_query
 from arsearch.retrieval.records import hit_record
 from arsearch.web.app import create_app
@@ -59,5 +60,6 @@ def warm_up(index: Index) -> None:
     # One unit compiles what all need, and its norms last only until the next commit.
     index.search(word, unit=index.units[0], model="cosine")
     index.search(text, expand=True)
+    words_of(" ".join(map(str, range(2000))))  # So many words make the string tables grow.
     if document:
         index.similar(document.id)
