@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from arsearch.analysis.alphabet import fold
 from arsearch.errors import InputError
-from arsearch.keyphrases.surface import without_marks
-from arsearch.sources import find_files, read_documents
 
+# The comparison is a fixed yardstick: it shares nothing with the analyser whose output it judges.
+_IGNORED = re.compile("[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u200b-\u200f\u202a-\u202e\ufeff]")
+_FOLDS = str.maketrans("أإآٱىة", "اااايه")
 # It repeats so that ألعاب, whose first letters look like an article, still equals الألعاب.
 _ARTICLES = re.compile(r"(?<!\S)(?:[وف]?(?:[بك]?ال|لل)(?=\S\S))+")
 
@@ -23,18 +23,22 @@ class GoldDocument:
 
 def comparable(phrase: str) -> str:
     """Fold a phrase's spelling and drop its articles, with the clitics before them."""
-    return " ".join(_ARTICLES.sub("", fold(without_marks(phrase).replace("ٱ", "ا"))).split())
+    return " ".join(_ARTICLES.sub("", _IGNORED.sub("", phrase).translate(_FOLDS)).split())
 
 
 def read_gold(path: Path) -> list[GoldDocument]:
     """Read records that each have a list of strings named `keyphrases`."""
-    documents = []
-    for file in find_files([path]).files:
+    from arsearch.sources import find_files, read_documents
+
+    documents, listing = [], find_files([path])
+    for problem in listing.problems:
+        raise InputError(problem)
+    for file in listing.files:
         for line, document in read_documents(file):
             keys = document.metadata.get("keyphrases")
             if not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
                 raise InputError(f'{file.path}:{line}: expected "keyphrases", a list of strings')
             documents.append(GoldDocument(document.id, document.title, document.text, tuple(keys)))
-    if not any(document.keys for document in documents):
+    if not any(comparable(key) for document in documents for key in document.keys):
         raise InputError(f"{path}: no document has a gold key")
     return documents

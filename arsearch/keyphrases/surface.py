@@ -20,6 +20,15 @@ def without_marks(text: str) -> str:
     return _MARKS.sub("", unicodedata.normalize("NFKC", text))
 
 
+def as_opening(word: str, clitics: int) -> str:
+    """Return an unmarked word as it opens a phrase: with its article, but no conjunction or preposition."""
+    proclitic = PROCLITICS[clitics >> pieces.ENCLITIC_BITS]
+    host = word[proclitic.length :]
+    # In لله the preposition swallows the article.
+    has_article = "ال" in proclitic.parts or (host == "له" and proclitic.parts[-1:] == ("ل",))
+    return "ال" + host if has_article else host
+
+
 class Speller(NamedTuple):
     """Spells phrases from piece numbers. The arrays give each piece's KIND and CLITICS."""
 
@@ -34,9 +43,5 @@ class Speller(NamedTuple):
     def phrase(self, tokens: Array, words: int) -> str:
         """Return the phrase of that many words with which the tokens start."""
         chosen = [piece for piece in tokens[: 2 * words].tolist() if self.kinds[piece] >= pieces.STOP_WORD][:words]
-        phrase = without_marks(" ".join(map(self.written.text, chosen)))
-        proclitic = PROCLITICS[self.clitics[chosen[0]] >> pieces.ENCLITIC_BITS]
-        host = phrase[proclitic.length :]
-        if "ال" in proclitic.parts:
-            return "ال" + host
-        return "ال" + host if proclitic.parts[-1:] == ("ل",) and host.partition(" ")[0] == "له" else host
+        first, *others = (without_marks(self.written.text(piece)) for piece in chosen)
+        return " ".join([as_opening(first, self.clitics[chosen[0]]), *others])

@@ -1,0 +1,20 @@
+"""Checks on the options that callers give."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+
+from arsearch.errors import InputError
+
+MAX_SEED = 2**32 - 1
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r:.80}")
+
+
+def require_number(name: str, value: float, least: int, most: int, whole: bool = True) -> None:
+    kinds: tuple[type, ...] = (int, Integral) if whole else (Real,)
+    if not isinstance(value, kinds) or not least <= value <= most:
+        kind = "whole number" if whole else "number"
+        raise InputError(f"{name} must be a {kind} from {least:,} to {most:,}, not {value!r:.80}")

@@ -1,0 +1,60 @@
+"""Extract the keyphrases of one document, or of many."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document, DocumentLike, as_document
+from arsearch.errors import InputError
+from arsearch.keyphrases.candidates import Keyphrase
+from arsearch.keyphrases.checks import require_number
+from arsearch.keyphrases.methods import DEFAULT_METHOD, configured
+from arsearch.keyphrases.words import Fields
+
+__all__ = ["MAX_KEYPHRASES", "Keyphrase", "extract_keyphrases", "extract_keyphrases_many"]
+
+MAX_KEYPHRASES = 1000
+
+
+def extract_keyphrases(
+    text: str, title: str = "", k: int = 10, method: str = DEFAULT_METHOD, **options: Any
+) -> list[Keyphrase]:
+    """Return at most k keyphrases of a document, best first. The options are the method's own."""
+    [keyphrases] = _extract([_checked(title, text)], k, method, options)
+    return keyphrases
+
+
+def extract_keyphrases_many(
+    documents: Iterable[str | DocumentLike], k: int = 10, method: str = DEFAULT_METHOD, **options: Any
+) -> Iterator[list[Keyphrase]]:
+    """Yield the keyphrases of each text, `Document`, or mapping with `text` and perhaps `title`.
+
+    Documents are read a bounded batch at a time, unless the method must first count frequencies
+    or train vectors on all of them.
+    """
+    if isinstance(documents, str | Mapping | Document) or not isinstance(documents, Iterable):
+        raise InputError("expected a list of documents; for one text, use extract_keyphrases")
+    return _extract((_fields(item, number) for number, item in enumerate(documents, 1)), k, method, options)
+
+
+def _extract(documents: Iterable[Fields], k: int, method: str, options: dict[str, Any]) -> Iterator[list[Keyphrase]]:
+    require_number("k", k, 0, MAX_KEYPHRASES)
+    return configured(method, options).extract(documents, int(k))
+
+
+def _fields(item: str | DocumentLike, number: int) -> Fields:
+    if isinstance(item, str):
+        return _checked("", item)
+    if isinstance(item, Mapping):
+        item = {"id": number, **{name: item[name] for name in ("title", "text") if name in item}}
+    document = item if isinstance(item, Document) else as_document(item)
+    return _checked(document.title, document.text)
+
+
+def _checked(title: str | None, text: str) -> Fields:
+    title = "" if title is None else title
+    for role, value in (("title", title), ("text", text)):
+        if not isinstance(value, str):
+            raise InputError(f"the {role} must be a string, not {type(value).__name__}")
+    if len(title) + len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(f"the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters")
+    return title, text
