@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
-from arsearch.keyphrases.learned.ranking import MIN_OWN_SHARE
 from arsearch.keyphrases.words import Word, Words
 
 Key = tuple[str, ...]  # A phrase's lemmas.
@@ -87,7 +86,7 @@ def _usual_occurrence(document: Words, starts: list[int], length: int) -> list[W
 
 
 class _Taken:
-    """The phrases chosen so far. A phrase and its part are near-duplicates when the part hardly occurs outside it."""
+    """The phrases chosen so far. A phrase and its part are near-duplicates when the part never occurs outside it."""
 
     def __init__(self) -> None:
         self._likenesses: set[Key] = set()
@@ -98,7 +97,7 @@ class _Taken:
         inner = [key[part.start : part.stop] for part in parts(range(len(key)), len(key) - 1)]
         pairs = [(self._counts[part], count) for part in inner if part in self._counts]
         pairs.append((count, self._counts_inside.get(key, 0)))
-        if likeness(words) in self._likenesses or any(whole > (1 - MIN_OWN_SHARE) * part for part, whole in pairs):
+        if likeness(words) in self._likenesses or any(whole >= part for part, whole in pairs):
             return False
         self._likenesses.add(likeness(words))
         self._counts[key] = count

@@ -25,7 +25,7 @@ def train_vectors(collection: Sequence[Words], seed: int) -> Vectors:
     if not sentences:
         return lambda word: None
     table = models.Word2Vec(sentences, sg=1, min_count=1, seed=seed, workers=1).wv
-    return lambda word: table[word.lemma] if word.lemma in table else None
+    return lambda word: table[word.lemma] if table.has_index_for(word.lemma) else None
 
 
 def load_vectors(path: str | os.PathLike[str]) -> Vectors:
