@@ -17,6 +17,7 @@ from arsearch.keyphrases.words import Fields
 CUTOFFS = (5, 10, 20)
 LEVELS = ("phrase", "word")
 BASELINE = "yake"
+YAKE_WORDS = 2  # Its longest phrase. On Arabic this scores far better than its default of 3.
 SYSTEMS = (*METHODS, BASELINE)
 PACKAGES = {"word2vec": "gensim", "hybrid": "gensim", BASELINE: "yake"}
 
@@ -89,6 +90,6 @@ def _extractor(system: System) -> Callable[[list[Fields], int], Iterable[Sequenc
 
 
 def _yake(documents: list[Fields], k: int) -> Iterator[list[str]]:
-    extractor = importlib.import_module("yake").KeywordExtractor(lan="ar", top=k)
+    extractor = importlib.import_module("yake").KeywordExtractor(lan="ar", n=YAKE_WORDS, top=k)
     for fields in documents:
         yield [phrase for phrase, _ in extractor.extract_keywords("\n".join(filter(None, fields)))]
