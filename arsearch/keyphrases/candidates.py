@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
+from arsearch.keyphrases.gold import comparable
 from arsearch.keyphrases.words import Word, Words
 
 Key = tuple[str, ...]  # A phrase's lemmas.
@@ -21,18 +22,9 @@ class Keyphrase(str):
         phrase.score, phrase.tags = score, tags
         return phrase
 
-    @classmethod
-    def of(cls, words: Sequence[Word], score: float) -> Self:
-        return cls(spelling(words), score, tuple([word.tag for word in words]))
-
 
 def spelling(words: Sequence[Word]) -> str:
     return " ".join([words[0].opening, *[word.written for word in words[1:]]])
-
-
-def likeness(words: Sequence[Word]) -> Key:
-    """Return what two phrases share when they differ only in articles and in letters that people confuse."""
-    return tuple([word.comparable for word in words])
 
 
 def parts(run: range, longest: int) -> Iterator[range]:
@@ -69,8 +61,8 @@ def best(
         if quotas is not None and lengths[len(key)] >= quotas[len(key)]:
             continue
         words = _usual_occurrence(document, candidates[key], len(key))
-        if words and taken.admit(key, len(candidates[key]), words):
-            chosen.append(Keyphrase.of(words, scores[key]))
+        if words and taken.admit(key, len(candidates[key]), comparable(spelling(words))):
+            chosen.append(Keyphrase(spelling(words), scores[key], tuple(word.tag for word in words)))
             lengths[len(key)] += 1
     return chosen
 
@@ -89,17 +81,17 @@ class _Taken:
     """The phrases chosen so far. A phrase and its part are near-duplicates when the part never occurs outside it."""
 
     def __init__(self) -> None:
-        self._likenesses: set[Key] = set()
+        self._forms: set[str] = set()
         self._counts: dict[Key, int] = {}
         self._counts_inside: dict[Key, int] = {}  # For each part of a chosen phrase, that phrase's count.
 
-    def admit(self, key: Key, count: int, words: Sequence[Word]) -> bool:
+    def admit(self, key: Key, count: int, form: str) -> bool:
         inner = [key[part.start : part.stop] for part in parts(range(len(key)), len(key) - 1)]
         pairs = [(self._counts[part], count) for part in inner if part in self._counts]
         pairs.append((count, self._counts_inside.get(key, 0)))
-        if likeness(words) in self._likenesses or any(whole >= part for part, whole in pairs):
+        if form in self._forms or any(whole >= part for part, whole in pairs):
             return False
-        self._likenesses.add(likeness(words))
+        self._forms.add(form)
         self._counts[key] = count
         for part in inner:
             self._counts_inside[part] = max(count, self._counts_inside.get(part, 0))

@@ -8,7 +8,7 @@ from arsearch.errors import InputError
 
 # The comparison is a fixed yardstick: it shares nothing with the analyser whose output it judges.
 _IGNORED = re.compile("[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u200b-\u200f\u202a-\u202e\ufeff]")
-_FOLDS = str.maketrans("أإآٱىة", "اااايه")
+_FOLDS = tuple(zip("أإآٱىة", "اااايه", strict=True))
 # It repeats so that ألعاب, whose first letters look like an article, still equals الألعاب.
 _ARTICLES = re.compile(r"(?<!\S)(?:[وف]?(?:[بك]?ال|لل)(?=\S\S))+")
 
@@ -23,7 +23,9 @@ class GoldDocument:
 
 def comparable(phrase: str) -> str:
     """Fold a phrase's spelling and drop its articles, with the clitics before them."""
-    return " ".join(_ARTICLES.sub("", _IGNORED.sub("", phrase).translate(_FOLDS)).split())
+    for letter, folded in _FOLDS:
+        phrase = phrase.replace(letter, folded)
+    return " ".join(_ARTICLES.sub("", _IGNORED.sub("", phrase)).split())
 
 
 def read_gold(path: Path) -> list[GoldDocument]:

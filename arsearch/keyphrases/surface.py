@@ -12,20 +12,22 @@ from arsearch.compute.strings import Strings
 
 # Vowels, tatweel, Qur'anic and invisible marks; not the combining hamza, which is a letter.
 _MARKS = re.compile(
-    "[\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06ed\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+    "[\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06ed\u08ca-\u08ff"
+    "\ufc5e-\ufc63\ufcf2-\ufcf4\ufe70-\ufe7f"
+    "\u00ad\u034f\u061c\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]"
 )
 
 
 def without_marks(text: str) -> str:
-    return _MARKS.sub("", unicodedata.normalize("NFKC", text))
+    return unicodedata.normalize("NFKC", _MARKS.sub("", text))
 
 
-def as_opening(word: str, clitics: int) -> str:
-    """Return an unmarked word as it opens a phrase: with its article, but no conjunction or preposition."""
+def as_opening(phrase: str, clitics: int) -> str:
+    """Drop an unmarked phrase's conjunction and preposition, but not its article. CLITICS are its first word's."""
     proclitic = PROCLITICS[clitics >> pieces.ENCLITIC_BITS]
-    host = word[proclitic.length :]
+    host = phrase[proclitic.length :]
     # In لله the preposition swallows the article.
-    has_article = "ال" in proclitic.parts or (host == "له" and proclitic.parts[-1:] == ("ل",))
+    has_article = "ال" in proclitic.parts or (proclitic.parts[-1:] == ("ل",) and host.partition(" ")[0] == "له")
     return "ال" + host if has_article else host
 
 
@@ -43,5 +45,4 @@ class Speller(NamedTuple):
     def phrase(self, tokens: Array, words: int) -> str:
         """Return the phrase of that many words with which the tokens start."""
         chosen = [piece for piece in tokens[: 2 * words].tolist() if self.kinds[piece] >= pieces.STOP_WORD][:words]
-        first, *others = (without_marks(self.written.text(piece)) for piece in chosen)
-        return " ".join([as_opening(first, self.clitics[chosen[0]]), *others])
+        return as_opening(without_marks(" ".join(map(self.written.text, chosen))), self.clitics[chosen[0]])

@@ -1,8 +1,10 @@
 """The words of documents, as every keyphrase method sees them."""
 
+import functools
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +16,6 @@ from arsearch.analysis.lexicon.wordlists import function_words
 from arsearch.analysis.text import DEFAULT_TAGGER, Text, encode_fields, finish_text
 from arsearch.analysis.tokens import penn_tag
 from arsearch.analysis.vocabulary import Vocabulary
-from arsearch.keyphrases.gold import comparable
 from arsearch.keyphrases.surface import as_opening, without_marks
 
 R = TypeVar("R")
@@ -27,12 +28,18 @@ NOUN_TAGS = frozenset({"NN", "NNS", "NNP"})
 NOMINAL_TAGS = NOUN_TAGS | {"JJ"}
 
 
+@functools.cache
+def foreign_stop_words() -> frozenset[str]:
+    """Return the listed words, also capitalised. In capitals, as US or WHO, they are names."""
+    _, _, listed = Path(__file__).with_name("foreign_stop_words.txt").read_text("utf-8").partition("\n")
+    return frozenset(listed.split() + listed.title().split())
+
+
 class Word(NamedTuple):
     """A written word with one tag. All its occurrences share this object."""
 
     written: str  # Without marks.
     opening: str  # As it is written at the start of a phrase.
-    comparable: str  # The opening, in the form in which near-duplicates are equal.
     lemma: str
     tag: str  # A reduced Penn tag.
     is_stop: bool
@@ -80,28 +87,17 @@ class Reader:
     """A vocabulary, with a `Word` for each piece and class that has been asked for."""
 
     def __init__(self) -> None:
-        self._vocabulary = Vocabulary()
+        self.vocabulary = Vocabulary()
         self._words: dict[int, Word] = {}
 
     @property
     def is_full(self) -> bool:
-        written = self._vocabulary.pieces
+        written = self.vocabulary.pieces
         return written.length > MAX_KEPT_PIECES or len(written.data) > MAX_KEPT_BYTES
 
     def analyse(self, batch: Iterable[Fields]) -> Text:
-        tokens = self._vocabulary.scan(encode_fields(itertools.chain.from_iterable(batch)))
-        return finish_text(self._vocabulary, tokens, DEFAULT_TAGGER)
-
-    def phrase(self, text: Text, position: int, length: int) -> list[Word]:
-        """Return that many words, from a position on."""
-        tokens, tags, table = text.tokens, text.tags, text.table
-        words: list[Word] = []
-        while len(words) < length:
-            piece = tokens.item(position)
-            if table.item(piece, pieces.KIND) >= pieces.STOP_WORD:
-                words.append(self._word(piece * CLASSES + tags.item(position)))
-            position += 1
-        return words
+        tokens = self.vocabulary.scan(encode_fields(itertools.chain.from_iterable(batch)))
+        return finish_text(self.vocabulary, tokens, DEFAULT_TAGGER)
 
     def documents(self, text: Text) -> list[Words]:
         kinds = text.table[text.tokens, pieces.KIND]
@@ -121,14 +117,15 @@ class Reader:
         return word
 
     def _describe(self, piece: int, word_class: int) -> Word:
-        vocabulary = self._vocabulary
+        vocabulary = self.vocabulary
         row = vocabulary.table[piece].tolist()
         flags, written = row[pieces.FLAGS], without_marks(vocabulary.pieces.text(piece))
         opening, tag = as_opening(written, row[pieces.CLITICS]), penn_tag(flags, word_class)
         if flags & pieces.IS_FUNCTION_WORD:
             _, _, tag, _ = function_words()[vocabulary.lexicon.entries[row[pieces.ENTRY], tables.LEMMA]]
-        lemma, is_stop = vocabulary.keys.text(row[pieces.TERM]), row[pieces.KIND] == pieces.STOP_WORD
-        return Word(written, opening, comparable(opening), lemma, tag, is_stop, flags, row[pieces.FREQUENCY])
+        lemma = vocabulary.keys.text(row[pieces.TERM])
+        is_stop = row[pieces.KIND] == pieces.STOP_WORD or written in foreign_stop_words()
+        return Word(written, opening, lemma, tag, is_stop, flags, row[pieces.FREQUENCY])
 
 
 _thread = threading.local()
