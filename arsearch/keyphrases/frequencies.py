@@ -18,11 +18,11 @@ class Frequencies(NamedTuple):
     """A collection's size, and a function from distinct tuples of one or two lemmas to their dfs."""
 
     documents: int
-    count: Callable[[Sequence[Key]], Sequence[float]]
+    of: Callable[[Sequence[Key]], Sequence[float]]
 
     def inverse(self, keys: Sequence[Key]) -> dict[Key, float]:
         """Return N / df. What the collection lacks counts as being in one document."""
-        return {key: max(self.documents, 1) / max(df, 1) for key, df in zip(keys, self.count(keys), strict=True)}
+        return {key: max(self.documents, 1) / max(df, 1) for key, df in zip(keys, self.of(keys), strict=True)}
 
 
 def reference_frequencies(document: Words) -> Frequencies:

@@ -20,8 +20,8 @@ def word_graph(text: str, title: str = "", **options: Any) -> Any:
     [document] = read_words([(title, text)])
     words, candidates = method.graph(document), method.single_words(document)
     for lemma, score in method.word_scores(document, words).items():
-        [label] = best(document, candidates, {(lemma,): score}, 1) or [lemma]
-        graph.add_node(lemma, label=str(label), score=score)
+        written = best(document, candidates, {(lemma,): score}, 1)
+        graph.add_node(lemma, label=str(written[0]) if written else lemma, score=score)
     graph.add_edges_from(words.edges)
     return graph
 

@@ -67,7 +67,8 @@ def light_stem(word: Word) -> str:
 
 
 def stems(document: Words) -> Candidates:
-    stem_of, candidates = {word: light_stem(word) for word in set(document.words)}, defaultdict(list)
+    stem_of = {word: light_stem(word) for word in set(document.words)}
+    candidates: Candidates = defaultdict(list)
     for position, word in enumerate(document.words):
         if stem := stem_of[word]:
             candidates[(stem,)].append(position)
