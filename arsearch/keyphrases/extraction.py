@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document, DocumentLike, as_document
+from arsearch.documents import Document, DocumentLike, as_document
 from arsearch.errors import InputError
 from arsearch.keyphrases.candidates import Keyphrase
-from arsearch.keyphrases.checks import require_number
+from arsearch.keyphrases.checks import checked_fields, require_number
 from arsearch.keyphrases.methods import DEFAULT_METHOD, configured
 from arsearch.keyphrases.words import Fields
 
@@ -19,7 +19,7 @@ def extract_keyphrases(
     text: str, title: str = "", k: int = 10, method: str = DEFAULT_METHOD, **options: Any
 ) -> list[Keyphrase]:
     """Return at most k keyphrases of a document, best first. The options are the method's own."""
-    [keyphrases] = _extract([_checked(title, text)], k, method, options)
+    [keyphrases] = _extract([checked_fields(title, text)], k, method, options)
     return keyphrases
 
 
@@ -43,18 +43,8 @@ def _extract(documents: Iterable[Fields], k: int, method: str, options: dict[str
 
 def _fields(item: str | DocumentLike, number: int) -> Fields:
     if isinstance(item, str):
-        return _checked("", item)
+        return checked_fields("", item)
     if isinstance(item, Mapping):
         item = {"id": number, **{name: item[name] for name in ("title", "text") if name in item}}
     document = item if isinstance(item, Document) else as_document(item)
-    return _checked(document.title, document.text)
-
-
-def _checked(title: str | None, text: str) -> Fields:
-    title = "" if title is None else title
-    for role, value in (("title", title), ("text", text)):
-        if not isinstance(value, str):
-            raise InputError(f"the {role} must be a string, not {type(value).__name__}")
-    if len(title) + len(text) > MAX_DOCUMENT_CHARACTERS:
-        raise InputError(f"the document is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters")
-    return title, text
+    return checked_fields(document.title, document.text)

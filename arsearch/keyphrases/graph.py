@@ -6,10 +6,11 @@ from typing import Any
 
 from arsearch.errors import InputError, import_extra
 from arsearch.keyphrases.candidates import best
+from arsearch.keyphrases.checks import checked_fields
 from arsearch.keyphrases.methods.textrank import TextRank
 from arsearch.keyphrases.words import read_words
 
-GRAPH_SUFFIXES = (".graphml", ".png", ".svg", ".pdf")
+GRAPH_SUFFIXES = (".graphml", ".png", ".svg")
 DRAWN_WORDS = 30
 SMALLEST_NODE, LARGEST_NODE = 1500, 4200  # Areas, in square points.
 
@@ -17,7 +18,7 @@ SMALLEST_NODE, LARGEST_NODE = 1500, 4200  # Areas, in square points.
 def word_graph(text: str, title: str = "", **options: Any) -> Any:
     """Return a `networkx.DiGraph` of lemmas, each with a `label` and a `score`. The options are TextRank's."""
     graph, method = import_extra("networkx", "plot").DiGraph(), TextRank(**options)
-    [document] = read_words([(title, text)])
+    [document] = read_words([checked_fields(title, text)])
     words, candidates = method.graph(document), method.single_words(document)
     for lemma, score in method.word_scores(document, words).items():
         written = best(document, candidates, {(lemma,): score}, 1)
