@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from arsearch.analysis.vocabulary import SECONDS_PER_BYTE
-from arsearch.compute.kernels import expect
+from arsearch.compute.kernels import expect, mode, pinned
 from arsearch.keyphrases.gold import GoldDocument, comparable
 from arsearch.keyphrases.methods import METHODS, configured
 from arsearch.keyphrases.methods.som import FEATURE_SETS
@@ -57,10 +57,12 @@ def run(gold: Sequence[GoldDocument], system: System) -> Result:
     documents, extract = [(document.title, document.text) for document in gold], _extractor(system)
     # Libraries and kernels load on one document, before the clock starts.
     expect(sum(len(text.encode()) for _, text in documents) * SECONDS_PER_BYTE)
-    list(extract(documents[:1], max(CUTOFFS)))
-    started = time.perf_counter()
-    found = list(extract(documents, max(CUTOFFS)))
-    seconds, keys = time.perf_counter() - started, [document.keys for document in gold]
+    with pinned(mode.compiled):
+        list(extract(documents[:1], max(CUTOFFS)))
+        started = time.perf_counter()
+        found = list(extract(documents, max(CUTOFFS)))
+        seconds = time.perf_counter() - started
+    keys = [document.keys for document in gold]
     return Result(system, seconds, {level: score(keys, found, level) for level in LEVELS})
 
 
