@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from arsearch.analysis.vocabulary import SECONDS_PER_BYTE
-from arsearch.compute.kernels import expect, mode, pinned
+from arsearch.compute.kernels import pinned
 from arsearch.keyphrases.gold import GoldDocument, comparable
 from arsearch.keyphrases.methods import METHODS, configured
 from arsearch.keyphrases.methods.som import FEATURE_SETS
@@ -19,6 +18,8 @@ LEVELS = ("phrase", "word")
 BASELINE = "yake"
 YAKE_WORDS = 2  # Its longest phrase. On Arabic this scores far better than its default of 3.
 SYSTEMS = (*METHODS, BASELINE)
+# Times are those of compiled kernels, as in a long-lived process, unless the gold file is a toy.
+MAX_INTERPRETED_CHARACTERS = 5000
 PACKAGES = {"word2vec": "gensim", "hybrid": "gensim", BASELINE: "yake"}
 
 
@@ -56,8 +57,7 @@ def run(gold: Sequence[GoldDocument], system: System) -> Result:
     """Ask a system for as many keyphrases as the largest cutoff, and score the start of each list."""
     documents, extract = [(document.title, document.text) for document in gold], _extractor(system)
     # Libraries and kernels load on one document, before the clock starts.
-    expect(sum(len(text.encode()) for _, text in documents) * SECONDS_PER_BYTE)
-    with pinned(mode.compiled):
+    with pinned(sum(len(text) for _, text in documents) > MAX_INTERPRETED_CHARACTERS):
         list(extract(documents[:1], max(CUTOFFS)))
         started = time.perf_counter()
         found = list(extract(documents, max(CUTOFFS)))
