@@ -1,5 +1,7 @@
 """The command line: each command parses its arguments, calls the library and prints."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -66,3 +68,5 @@ def main() -> None:
     from arsearch.cli.progress import show_compilation
 
     show_compilation()
+    # At exit the collector would walk all of numba's objects, which takes longer than a small job.
+    atexit.register(gc.freeze)

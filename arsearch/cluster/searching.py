@@ -81,8 +81,9 @@ def _count(shard: Shard, plan: Plan) -> Array:
 
 def _rank(shard: Shard, start: int, norms: Array | None, prepared: Prepared, plan: Plan, k: int) -> list[Ranked]:
     engine = _engine(shard)
-    sizes = engine.parts[0].segment.lengths if norms is None else np.array(norms)
     scorer = prepared.scorer._replace(channels=np.array(prepared.scorer.channels))
-    prepared = prepared._replace(scorer=scorer, documents=engine.documents([sizes]))
+    prepared = prepared._replace(
+        scorer=scorer, documents=engine.documents(None if norms is None else [np.array(norms)])
+    )
     rankings = engine.rank(prepared, _own_copy(plan), len(plan.starts) - 1, k)
     return [(scores, [start + document for document in documents]) for scores, documents in rankings]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arsearch.compute.kernels import Array, expect, helper, kernel
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
 
 
 def bit_array(bits: int) -> Array:
@@ -20,9 +20,8 @@ def bit_length(value: int) -> int:
 @helper
 def read_narrow(words: Array, position: int, width: int) -> int:
     """Read an integer of at most 32 bits."""
-    word = position >> 5
-    value: int = (words[word] | words[word + 1] << 32) >> (position & 31) & (1 << width) - 1
-    return value
+    word = position >> 5 & NON_NEGATIVE
+    return (words[word] | words[word + 1] << 32) >> (position & 31) & (1 << width) - 1
 
 
 @helper

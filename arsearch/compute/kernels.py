@@ -4,7 +4,7 @@ Loading numba takes about half a second, more than most small jobs. So a process
 its kernels until it has spent, or expects to spend, about that long, and then compiles them.
 
 A kernel takes numbers, C-contiguous arrays and named tuples of these, and allocates nothing:
-its caller supplies the output. That lets it run on memoryviews when interpreted, where
+its caller supplies the output, and always the same types. That lets it run on memoryviews when interpreted, where
 integers never wrap, and without reference counts or the GIL when compiled. Keep every integer
 within 63 bits and all real arithmetic in float64, and the two give the same results.
 """
@@ -31,6 +31,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Masking an index with this tells the compiler that it need not allow for a negative one.
+NON_NEGATIVE = 2**48 - 1
 LOAD_SECONDS = 0.6
 FIRST_COMPILE_SECONDS = 4.0
 # So many calls mark a long-lived process, however little each of them costs.
@@ -99,10 +101,6 @@ class Kernel(Generic[P, R]):
         expect(0)
         return result
 
-    def given(self, *fixed: Any) -> Callable[..., R]:
-        """Return the kernel with its first arguments fixed."""
-        return functools.partial(self, *fixed)
-
     def _compile(self, args: tuple[Any, ...]) -> Callable[..., R]:
         with _compile_lock:
             if self._compiled is None:
@@ -160,6 +158,11 @@ def _compile(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[...,
         dispatcher = numba.njit(cache=True, nogil=True, **options)(function)
     finally:
         numba.config.CACHE_DIR = usual
+    signature = tuple(numba.int64 if isinstance(value, np.integer) else numba.typeof(value) for value in args)
     with nullcontext() if is_cached else mode.announce():
-        dispatcher.compile(tuple(map(numba.typeof, args)))
+        entry_point = dispatcher.compile(signature)
+    if not numba.config.BOUNDSCHECK:
+        # The dispatcher would inspect every array on every call, which costs more than a short query.
+        return entry_point
+    dispatcher.disable_compile()  # So that tests fail on a call with other types.
     return dispatcher

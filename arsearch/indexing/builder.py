@@ -21,7 +21,7 @@ from arsearch.indexing import postings
 from arsearch.indexing.inversion import invert
 from arsearch.indexing.segment import WORD_COUNT_BITS, Contents, Entry, StoredText, token_width
 from arsearch.indexing.storage import StoredFile, write_array_file
-from arsearch.indexing.units import CHANNELS, KEYPHRASE, PHRASE, Settings
+from arsearch.indexing.units import CHANNELS, KEYPHRASE, PHRASE, ROOT, Settings
 from arsearch.keyphrases.learned.ranking import Chosen, choose_keyphrases
 
 BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
@@ -127,6 +127,7 @@ class SegmentBuilder:
         inverted = parallel_map(lambda c: invert(text, keyphrases, c, keys.length), self.channels, CHANNELS_AT_ONCE)
         lengths = np.zeros((CHANNELS, self.documents), np.int32)
         lengths[self.channels] = [channel_lengths for _, channel_lengths in inverted]
+        lengths[: ROOT + 1] = lengths[: ROOT + 1].max(axis=0)  # Every word has a form, a term and a root.
         source_of, lines = np.concatenate(self._origins, axis=1)
         owners, positions, words = keyphrases[:3] if keyphrases else np.zeros((3, 0), np.int32)
         return Contents(

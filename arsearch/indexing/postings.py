@@ -5,8 +5,8 @@ So a list is a range of values, its df is the number of postings in that range, 
 dictionary of lists to store: this matters for phrases, most of which occur once.
 
 Postings are packed in blocks of 64. A block stores its first value whole; each posting is then
-its tf − 1 and its gap from the one before, at the widths that the block needs. A *cursor* is a
-posting's rank in the sequence together with its value.
+its tf − 1 and its gap from the one before, at the widths that the block needs. Blocks are
+decoded whole, which takes no branch.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ import numpy as np
 from arsearch.compute.bits import bit_array, bit_length, read_bits, read_narrow, write_bits
 from arsearch.compute.kernels import Array, expect, helper, kernel
 
-BLOCK_BITS, BLOCK = 6, 64
+BLOCK = 64
 END = 2**63 - 1
 
 
@@ -76,7 +76,7 @@ def _lay_out(values: Array, frequencies: Array, layouts: Array) -> int:
 @kernel
 def _write_blocks(values: Array, frequencies: Array, layouts: Array, bits: Array) -> None:
     for block in range(len(layouts)):
-        position, gap_width, tf_width = _locate(layouts, block * BLOCK)
+        position, gap_width, tf_width = _layout(layouts, block)
         for i in range(block * BLOCK, (block + 1) * BLOCK):
             write_bits(bits, position, frequencies[i] - 1)
             write_bits(bits, position + tf_width, values[i] - values[i - 1] if i % BLOCK else 0)
@@ -84,81 +84,55 @@ def _write_blocks(values: Array, frequencies: Array, layouts: Array, bits: Array
 
 
 @helper
-def _locate(layouts: Array, rank: int) -> tuple[int, int, int]:
-    """Return a posting's bit position, and its block's gap width and tf width."""
-    layout = layouts[rank >> BLOCK_BITS]
-    gap_width, tf_width = layout >> 6 & 63, layout & 63
-    return (layout >> 12) + (rank & BLOCK - 1) * (gap_width + tf_width), gap_width, tf_width
+def _layout(layouts: Array, block: int) -> tuple[int, int, int]:
+    """Return a block's bit position, gap width and tf width."""
+    return layouts[block] >> 12, layouts[block] >> 6 & 63, layouts[block] & 63
 
 
 @helper
-def seek(postings: Postings, rank: int, value: int, target: int) -> tuple[int, int]:
-    """Move a cursor forward to the first posting whose value is at least `target`."""
-    firsts, block = postings.firsts, rank >> BLOCK_BITS
-    if value >= target:
-        return rank, value
-    if firsts[block + 1] <= target:
-        step = 1
-        while firsts[min(block + 2 * step, len(firsts) - 1)] <= target:
-            step *= 2
-        while step:
-            block += step if firsts[min(block + step, len(firsts) - 1)] <= target else 0
-            step >>= 1
-        rank, value = block << BLOCK_BITS, firsts[block]
-    position, gap_width, tf_width = _locate(postings.layouts, rank)
-    while value < target:
-        rank, position = rank + 1, position + gap_width + tf_width
-        if rank & BLOCK - 1 == 0:
-            return rank, firsts[block + 1]
-        value += read_bits(postings.bits, position + tf_width, gap_width)
-    return rank, value
+def decode(postings: Postings, block: int, values: Array, tfs: Array) -> None:
+    """Write a block's postings to the start of the two arrays (int64)."""
+    position, gap_width, tf_width = _layout(postings.layouts, block)
+    value, width = postings.firsts[block], gap_width + tf_width
+    if width <= 32:
+        for i in range(BLOCK):
+            entry = read_narrow(postings.bits, position + i * width, width)
+            value += entry >> tf_width
+            values[i], tfs[i] = value, (entry & (1 << tf_width) - 1) + 1
+    else:
+        for i in range(BLOCK):
+            value += read_bits(postings.bits, position + i * width + tf_width, gap_width)
+            values[i], tfs[i] = value, read_narrow(postings.bits, position + i * width, tf_width) + 1
 
 
 @helper
-def first_from(postings: Postings, target: int) -> tuple[int, int]:
-    """Return a cursor at the first posting whose value is at least `target`."""
-    return seek(postings, 0, postings.firsts[0], target)
+def count_below(array: Array, start: int, stop: int, target: int) -> int:
+    """Bisect `array[start:stop]`, which increases; return the position of the first element from `target` on."""
+    size = stop - start
+    while size > 1:
+        half = size >> 1
+        start, size = start + half * (array[start + half - 1] < target), size - half
+    return start + (size > 0 and array[start] < target)
 
 
 @helper
-def decode(postings: Postings, rank: int, value: int, limit: int, out: Array) -> tuple[int, int, int]:
-    """Write the value and tf of each posting below `limit` to a row of `out` (int64).
-
-    Stop early when `out` cannot take another block. Return the number of rows and the new cursor.
-    """
-    count = 0
-    while value < limit and count + BLOCK <= len(out):
-        position, gap_width, tf_width = _locate(postings.layouts, rank)
-        while value < limit:
-            out[count, 0], out[count, 1] = value, read_narrow(postings.bits, position, tf_width) + 1
-            count, rank, position = count + 1, rank + 1, position + gap_width + tf_width
-            if rank & BLOCK - 1 == 0:
-                value = postings.firsts[rank >> BLOCK_BITS]
-                break
-            value += read_bits(postings.bits, position + tf_width, gap_width)
-    return count, rank, value
+def block_of(postings: Postings, target: int) -> int:
+    """Return the last block that starts at or before the value, or else the first."""
+    return max(count_below(postings.firsts, 0, len(postings.layouts), target + 1) - 1, 0)
 
 
-def read_range(postings: Postings, start: int, limit: int, chunk: int = 1 << 20) -> Iterator[Array]:
-    """Yield rows of (value, tf) for the values from `start` up to `limit`, a chunk at a time."""
-    cursor = np.empty(2, np.int64)
-    remaining = _open_range(postings, start, limit, cursor)
-    expect(remaining * 0.8e-6)
-    while remaining:
-        rows = np.empty((min(remaining, chunk) + BLOCK, 2), np.int64)
-        count = _read_on(postings, cursor, limit, rows)
-        remaining -= count
-        yield rows[:count]
+def read_range(postings: Postings, start: int, limit: int, blocks: int = 1 << 14) -> Iterator[tuple[Array, Array]]:
+    """Yield the values from `start` up to `limit`, with their tfs, some blocks at a time."""
+    first, last = np.searchsorted(postings.firsts[:-1], [start, limit], "right").clip(1).tolist()
+    expect((last - first) * BLOCK * 0.6e-6)
+    for block in range(first - 1, last, blocks):
+        values, tfs = np.empty((2, min(blocks, last - block) * BLOCK), np.int64)
+        _decode_from(postings, block, values, tfs)
+        wanted = slice(*np.searchsorted(values, [start, limit]))
+        yield values[wanted], tfs[wanted]
 
 
 @kernel
-def _open_range(postings: Postings, start: int, limit: int, cursor: Array) -> int:
-    rank, value = first_from(postings, start)
-    cursor[0], cursor[1] = rank, value
-    return seek(postings, rank, value, limit)[0] - rank
-
-
-@kernel
-def _read_on(postings: Postings, cursor: Array, limit: int, rows: Array) -> int:
-    count, cursor[0], cursor[1] = decode(postings, cursor[0], cursor[1], limit, rows)
-    return count
+def _decode_from(postings: Postings, block: int, values: Array, tfs: Array) -> None:
+    for at in range(0, len(values), BLOCK):
+        decode(postings, block + at // BLOCK, values[at:], tfs[at:])

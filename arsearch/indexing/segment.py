@@ -110,9 +110,10 @@ class Segment:
         return phrases
 
     @cached_property
-    def lengths(self) -> Array:
-        """The documents' lengths, as scoring reads them."""
-        return self.contents.lengths.astype(np.float32)
+    def lengths(self) -> tuple[Array, Array]:
+        """The documents' lengths as scoring reads them: as float32, and as bytes that stop at 255."""
+        lengths = self.contents.lengths.ravel()
+        return lengths.astype(np.float32), lengths.clip(max=255).astype(np.uint8)
 
     @cached_property
     def sources(self) -> list[str]:
@@ -131,8 +132,8 @@ class Segment:
 
     def read_lists(self, start: int, stop: int) -> Iterator[tuple[Array, Array, Array]]:
         """Yield chunks of (list number, document, tf) for the lists from `start` up to `stop`."""
-        for rows in read_range(self.postings, start * self.size, stop * self.size):
-            yield *np.divmod(rows[:, 0], self.size), rows[:, 1]
+        for values, tfs in read_range(self.postings, start * self.size, stop * self.size):
+            yield *np.divmod(values, self.size), tfs
 
     def read_channel(self, channel: int) -> Iterator[tuple[Array, Array, Array]]:
         keys = self.keys.length

@@ -12,7 +12,7 @@ from arsearch.analysis.text import analyse
 from arsearch.compute.bits import read_narrow
 from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings
-from arsearch.indexing.postings import BLOCK, decode, first_from
+from arsearch.indexing.postings import BLOCK, block_of, decode
 from arsearch.indexing.segment import Segment, StoredText
 from arsearch.indexing.units import FORM, NO_SECOND, ROOT, TERM, list_number
 from arsearch.retrieval.query import Condition
@@ -113,18 +113,18 @@ def documents_in_lists(lists: Lists, starts: Array) -> Array:
     """Flag the documents in any of the posting lists, each given by the value at which it starts."""
     mask = np.zeros(lists.documents, bool)
     expect(len(starts) * (40e-6 + lists.documents * 5e-9))
-    _flag_lists(lists, starts, np.empty((16 * BLOCK, 2), np.int64), mask)
+    _flag_lists(lists, starts, np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int64), mask)
     return mask
 
 
 @kernel
-def _flag_lists(lists: Lists, starts: Array, rows: Array, mask: Array) -> None:
+def _flag_lists(lists: Lists, starts: Array, values: Array, tfs: Array, mask: Array) -> None:
     for start in starts:
-        rank, value = first_from(lists.postings, start)
-        while value < start + lists.documents:
-            count, rank, value = decode(lists.postings, rank, value, start + lists.documents, rows)
-            for row in range(count):
-                mask[rows[row, 0] - start] = True
+        for block in range(block_of(lists.postings, start), block_of(lists.postings, start + lists.documents) + 1):
+            decode(lists.postings, block, values, tfs)
+            for value in values:
+                if start <= value < start + lists.documents:
+                    mask[value - start] = True
 
 
 @kernel

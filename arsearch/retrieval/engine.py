@@ -18,7 +18,7 @@ from arsearch.retrieval.best import offer, sort_best_first
 from arsearch.retrieval.inverted import InvertedFile, SharedKeys
 from arsearch.retrieval.plan import DF, Clause, Plan
 from arsearch.retrieval.rankings import Ranking
-from arsearch.retrieval.scoring import Documents, Workspace, best_documents
+from arsearch.retrieval.scoring import LONG, Documents, Workspace, best_documents
 from arsearch.retrieval.weights import Lists, Scorer, count_documents
 
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
@@ -32,7 +32,7 @@ class Prepared(NamedTuple):
     """A ranking, ready to run on one snapshot."""
 
     ranking: Ranking
-    channel_bits: int
+    channel_bits: int  # The ranking's channels in which some document has something.
     scorer: Scorer
     documents: list[Documents]  # For each part.
 
@@ -49,7 +49,7 @@ class Engine:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.parts = snapshot, snapshot.parts
         self.starts = [0, *itertools.accumulate(part.segment.size for part in self.parts)]
-        self.lists = [Lists(p.segment.keys, p.segment.postings, p.deleted, p.segment.size) for p in self.parts]
+        self.lists = [Lists.of(part) for part in self.parts]
         self._norms = [np.zeros((CHANNELS, part.segment.size), np.float32) for part in self.parts]
         self._inverted: dict[int, InvertedFile] = {}
         self._normed: set[int] = set()
@@ -79,6 +79,7 @@ class Engine:
     def prepare(self, ranking: Ranking) -> Prepared:
         """Gather the statistics. The cosine's norms take a pass over each channel, once a snapshot."""
         table = np.zeros((CHANNELS, 3))
+        channel_bits = 0
         for channel in ranking.channels:
             lengths = [part.segment.contents.lengths[channel] for part in self.parts]
             lengths = [
@@ -91,17 +92,25 @@ class Engine:
                 ranking.k1 * (1 - ranking.b),
                 ranking.k1 * ranking.b / mean,
             )
+            channel_bits |= any(own.any() for own in lengths) << channel
             if ranking.is_cosine:
                 self._compute_norms(channel)
-        sizes = self._norms if ranking.is_cosine else [part.segment.lengths for part in self.parts]
+        documents = self.documents(self._norms if ranking.is_cosine else None)
         scorer = Scorer(table, self.snapshot.documents, ranking.is_cosine)
-        return Prepared(ranking, sum(1 << channel for channel in ranking.channels), scorer, self.documents(sizes))
+        return Prepared(ranking, channel_bits, scorer, documents)
 
-    def documents(self, sizes: Sequence[Array]) -> list[Documents]:
-        return [
-            Documents(part.segment.ids, own, part.live if len(part.deleted) else ALL_ALLOWED)
-            for part, own in zip(self.parts, sizes, strict=True)
-        ]
+    def documents(self, norms: Sequence[Array] | None) -> list[Documents]:
+        """Describe each part's documents by their norms or, for BM25, by their lengths."""
+        described = []
+        for position, part in enumerate(self.parts):
+            if norms is None:
+                sizes, short_sizes = part.segment.lengths
+            else:
+                sizes, short_sizes = norms[position].ravel(), np.full(norms[position].size, LONG, np.uint8)
+            described.append(
+                Documents(part.segment.ids, sizes, short_sizes, part.live if len(part.deleted) else ALL_ALLOWED)
+            )
+        return described
 
     def _compute_norms(self, channel: int) -> None:
         with self._lock:
@@ -115,8 +124,9 @@ class Engine:
         """Fill in the DF of a new plan's clauses."""
         if not mode.compiled:
             expect(int(plan.starts[queries]) * len(self.lists) * 60e-6)
+        work = _local.workspace
         for lists in self.lists:
-            _count(lists, plan, queries)
+            _count(lists, plan, queries, work.values, work.tfs)
 
     def frequencies(self, clauses: Sequence[Clause]) -> list[int]:
         """Return the df of each of some distinct clauses."""

@@ -23,8 +23,10 @@ from arsearch.indexing.inversion import KEY_COLUMNS
 from arsearch.indexing.units import CHANNELS, NO_SECOND, PHRASE, VOWELS
 
 # Columns of `Plan.clauses`. FIRST and SECOND are numbers in `Plan.keys`. NEXT chains a query's
-# clauses that have the same FIRST, and ORDER lists its clauses by falling weight.
-CHANNEL, FIRST, SECOND, DF, NEXT, ORDER = range(6)
+# clauses that have the same FIRST, and ORDER lists its clauses by falling weight per posting. The last
+# three remember where its list starts in the segment that it was last looked up in.
+CHANNEL, FIRST, SECOND, DF, NEXT, ORDER, LOCATED_IN, START, FIRST_BLOCK = range(9)
+COLUMNS = FIRST_BLOCK + 1
 # Columns of `Plan.amounts`: the unit's frequency in the query, its boost, and the most it can score.
 COUNT, BOOST, WEIGHT = range(3)
 # Log frequencies in the lexicon, in hundredths: all rarer words count alike, and a typical one counts 1.
@@ -60,19 +62,11 @@ class Plan(NamedTuple):
                 distinct.setdefault(clause[:3], clause)
             for channel, first, second, frequency, boost in distinct.values():
                 number = numbers.setdefault(first, len(numbers))
-                rows.append(
-                    (
-                        channel,
-                        number,
-                        numbers.setdefault(second, len(numbers)) if second else NO_SECOND,
-                        0,
-                        0,
-                        0,
-                    )
-                )
+                rows.append((channel, number, numbers.setdefault(second, len(numbers)) if second else NO_SECOND))
                 amounts.append((frequency, boost, 0))
             starts.append(len(rows))
-        clauses = np.array(rows, np.int64).reshape(-1, ORDER + 1)
+        clauses = np.zeros((len(rows), COLUMNS), np.int64)
+        clauses[:, :DF] = np.reshape(rows, (-1, DF))
         keys = Strings.of([key.encode() for key in numbers])
         return cls(keys, np.array(starts), clauses, np.array(amounts, np.float64).reshape(-1, WEIGHT + 1))
 
@@ -112,12 +106,12 @@ class Planner:
         self._text = text.data
         self._workspace = _Workspace(text, np.zeros(3, np.int64), tokens, written, table, latest, Scratch.new())
         rows = (CHANNELS + 1) * size
-        self._plan = Plan(keys, np.zeros(words, np.int64), np.empty((rows, ORDER + 1), np.int64), np.empty((rows, 3)))
-        self._run = _plan.given(load_lexicon(), load_model().segmenter, self._workspace, self._plan)
+        self._plan = Plan(keys, np.zeros(words, np.int64), np.empty((rows, COLUMNS), np.int64), np.empty((rows, 3)))
+        self._lexicon, self._weights = load_lexicon(), load_model().segmenter
 
     def plan(self, fields: bytes, channels: int, commonness_penalty: float) -> Plan:
         self._text[: len(fields)] = fields
-        self._run(len(fields), channels, commonness_penalty)
+        _plan(self._lexicon, self._weights, self._workspace, self._plan, len(fields), channels, commonness_penalty)
         return self._plan
 
 
@@ -191,5 +185,6 @@ def _add(plan: Plan, latest: Array, query: int, channel: int, first: int, second
         first,
         second,
     )
-    plan.clauses[clause, DF], plan.clauses[clause, NEXT], latest[first] = 0, latest[first], clause
+    plan.clauses[clause, DF] = plan.clauses[clause, LOCATED_IN] = 0
+    plan.clauses[clause, NEXT], latest[first] = latest[first], clause
     plan.amounts[clause, COUNT], plan.amounts[clause, BOOST] = 1.0, boost

@@ -26,7 +26,7 @@ from arsearch.retrieval.engine import Engine, Prepared, Ranked
 from arsearch.retrieval.neighbours import phrases_containing
 from arsearch.retrieval.plan import Clause, Plan, plan_queries
 from arsearch.retrieval.query import Condition, Query, check_length
-from arsearch.retrieval.weights import Lists, list_start
+from arsearch.retrieval.weights import Lists, locate
 
 MAX_EXPANSIONS = 64  # A prefix or a root matches every such word, and this many of them also score.
 MAX_HIGHLIGHTED_WORDS = 64
@@ -172,4 +172,4 @@ def _expansions(patterns: dict[Segment, Pattern], channel: int) -> list[Clause]:
 @kernel
 def _list_starts(lists: Lists, plan: Plan, starts: Array) -> None:
     for clause in range(len(starts)):
-        starts[clause] = list_start(lists, plan, clause)
+        starts[clause] = locate(lists, plan, clause)[0]

@@ -14,9 +14,23 @@ from typing import NamedTuple
 
 from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings, find_from
-from arsearch.indexing.postings import Postings, first_from, seek
+from arsearch.indexing.postings import BLOCK, Postings, block_of, count_below, decode
+from arsearch.indexing.snapshot import Part
 from arsearch.indexing.units import CHANNELS, NO_SECOND, list_number
-from arsearch.retrieval.plan import BOOST, CHANNEL, COUNT, DF, FIRST, ORDER, SECOND, WEIGHT, Plan
+from arsearch.retrieval.plan import (
+    BOOST,
+    CHANNEL,
+    COUNT,
+    DF,
+    FIRST,
+    FIRST_BLOCK,
+    LOCATED_IN,
+    ORDER,
+    SECOND,
+    START,
+    WEIGHT,
+    Plan,
+)
 
 # Columns of `Scorer.channels`. BM25's length term is BASE + SLOPE × length.
 CHANNEL_WEIGHT, BASE, SLOPE = range(3)
@@ -37,40 +51,66 @@ class Lists(NamedTuple):
     postings: Postings
     deleted: Array  # int64, increasing
     documents: int  # Deleted ones included.
+    identity: int  # Never 0, and unlike any other segment's.
+
+    @classmethod
+    def of(cls, part: Part) -> "Lists":
+        segment = part.segment
+        return cls(segment.keys, segment.postings, part.deleted, segment.size, int(segment.checksum[:15], 16) | 1)
 
 
 @helper
-def list_start(lists: Lists, plan: Plan, clause: int) -> int:
-    """Return the value that the clause's posting for document 0 would have, or ABSENT."""
-    first, second = find_from(lists.keys, plan.keys, plan.clauses[clause, FIRST]), NO_SECOND
-    if plan.clauses[clause, SECOND] != NO_SECOND:
-        second = find_from(lists.keys, plan.keys, plan.clauses[clause, SECOND])
-        first = ABSENT if second == ABSENT else first
-    if first == ABSENT:
-        return ABSENT
-    return list_number(plan.clauses[clause, CHANNEL], first, second, lists.keys.size[0]) * lists.documents
+def locate(lists: Lists, plan: Plan, clause: int) -> tuple[int, int]:
+    """Return the value that the clause's posting for document 0 would have, or ABSENT, and its block."""
+    clauses = plan.clauses
+    if clauses[clause, LOCATED_IN] != lists.identity:
+        first, second = find_from(lists.keys, plan.keys, clauses[clause, FIRST]), NO_SECOND
+        if clauses[clause, SECOND] != NO_SECOND:
+            second = find_from(lists.keys, plan.keys, clauses[clause, SECOND])
+            first = ABSENT if second == ABSENT else first
+        clauses[clause, LOCATED_IN], clauses[clause, START] = lists.identity, ABSENT
+        if first != ABSENT:
+            start = list_number(clauses[clause, CHANNEL], first, second, lists.keys.size[0]) * lists.documents
+            clauses[clause, START], clauses[clause, FIRST_BLOCK] = start, block_of(lists.postings, start)
+    return clauses[clause, START], clauses[clause, FIRST_BLOCK]
 
 
 @helper
-def count_documents(lists: Lists, plan: Plan, queries: int) -> None:
-    """Add the segment's live documents to each clause's DF."""
+def count_documents(lists: Lists, plan: Plan, queries: int, values: Array, tfs: Array) -> None:
+    """Add the segment's live documents to each clause's DF. The arrays are room for a block."""
+    postings, deleted = lists.postings, lists.deleted
     for clause in range(plan.starts[queries]):
-        start = list_start(lists, plan, clause)
+        start, first = locate(lists, plan, clause)
         if start == ABSENT:
             continue
-        first, value = first_from(lists.postings, start)
-        rank, dead, low = first, 0, 0
-        # Leapfrog between the list and the deleted documents, so that the shorter sets the cost.
-        while low < len(lists.deleted) and value < start + lists.documents:
-            high = len(lists.deleted)
-            while low < high:
-                middle = (low + high) >> 1
-                low, high = (middle + 1, high) if start + lists.deleted[middle] < value else (low, middle)
-            if low < len(lists.deleted):
-                rank, value = seek(lists.postings, rank, value, start + lists.deleted[low])
-                dead += value == start + lists.deleted[low]
-                low += 1
-        plan.clauses[clause, DF] += seek(lists.postings, rank, value, start + lists.documents)[0] - first - dead
+        stop = start + lists.documents
+        last = first if postings.firsts[first + 1] >= stop else block_of(postings, stop - 1)
+        decode(postings, first, values, tfs)
+        df = (last - first) * BLOCK - count_below(values, 0, BLOCK, start)
+        if last != first:
+            decode(postings, last, values, tfs)
+        df += count_below(values, 0, BLOCK, stop)
+        # Only the blocks that a deleted document falls in are read.
+        block, dead = first, 0
+        while dead < len(deleted) and block <= last:
+            block = count_below(postings.firsts, block + 1, last + 1, start + deleted[dead] + 1) - 1
+            decode(postings, block, values, tfs)
+            following = count_below(deleted, dead, len(deleted), postings.firsts[block + 1] - start)
+            if following - dead > BLOCK:
+                df -= _count_shared(values, 0, BLOCK, -start, deleted[dead:following])
+            else:
+                df -= _count_shared(deleted, dead, following, start, values[:BLOCK])
+            block, dead = block + 1, following
+        plan.clauses[clause, DF] += df
+
+
+@helper
+def _count_shared(few: Array, start: int, stop: int, shift: int, many: Array) -> int:
+    shared = 0
+    for position in range(start, stop):
+        at = count_below(many, 0, len(many), few[position] + shift)
+        shared += at < len(many) and many[at] == few[position] + shift
+    return shared
 
 
 @helper
@@ -98,10 +138,16 @@ def weigh(scorer: Scorer, plan: Plan, start: int, stop: int) -> None:
         gap = gap * 3 // 8 | 1
         for position in range(start + gap, stop):
             clause, hole = clauses[position, ORDER], position
-            while hole - gap >= start and amounts[clauses[hole - gap, ORDER], WEIGHT] < amounts[clause, WEIGHT]:
+            while hole - gap >= start and _yield(plan, clauses[hole - gap, ORDER]) < _yield(plan, clause):
                 clauses[hole, ORDER] = clauses[hole - gap, ORDER]
                 hole -= gap
             clauses[hole, ORDER] = clause
+
+
+@helper
+def _yield(plan: Plan, clause: int) -> float:
+    """The weight that a clause brings for each posting that it costs."""
+    return plan.amounts[clause, WEIGHT] / (plan.clauses[clause, DF] + 1)
 
 
 @helper

@@ -34,7 +34,7 @@ def test_postings_read_back_any_range_with_repeats_counted(count, spread, both_w
     distinct, counts = np.unique(values[:count], return_counts=True)
     postings = concatenate([pack_postings(values, count, spread + BLOCK)])
     for start, limit in [(0, spread), *np.sort(rng.integers(0, spread, (8, 2))).tolist()]:
-        rows = [row for chunk in read_range(postings, start, limit, chunk=100) for row in chunk.tolist()]
+        rows = [row for chunk in read_range(postings, start, limit, blocks=2) for row in np.transpose(chunk).tolist()]
         assert rows == [[value, tf] for value, tf in zip(distinct, counts, strict=True) if start <= value < limit]
 
 
