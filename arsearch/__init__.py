@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from arsearch.documents import Document
     from arsearch.evaluation import benchmark
     from arsearch.index import Index, build_index, open_index
-    from arsearch.keyphrases.extraction import Keyphrase, extract_keyphrases
+    from arsearch.keyphrases.extraction import Keyphrase, extract_keyphrases, extract_keyphrases_many
     from arsearch.maintenance import check_index, export_documents, index_files, rebuild_index
     from arsearch.retrieval.explain import explain
     from arsearch.retrieval.hits import Hit, Hits
@@ -35,7 +35,7 @@ _MODULES = {
     "documents": ("Document",),
     "evaluation": ("benchmark",),
     "index": ("Index", "build_index", "open_index"),
-    "keyphrases.extraction": ("Keyphrase", "extract_keyphrases"),
+    "keyphrases.extraction": ("Keyphrase", "extract_keyphrases", "extract_keyphrases_many"),
     "maintenance": ("check_index", "export_documents", "index_files", "rebuild_index"),
     "retrieval.explain": ("explain",),
     "retrieval.hits": ("Hit", "Hits"),
@@ -48,8 +48,8 @@ __all__ = [
     "ArsearchError", "ClusterError", "DamagedIndexError", "Document", "Hit", "Hits", "IncompatibleIndexError",
     "Index", "InputError", "Keyphrase", "LockedIndexError", "MissingExtraError", "MissingIndexError", "Query",
     "ReadOptions", "StorageError", "Token", "analyze", "benchmark", "build_index", "check_index", "explain",
-    "export_documents", "extract_keyphrases", "index_files", "noun_phrases", "open_index", "parse_query",
-    "rebuild_index",
+    "export_documents", "extract_keyphrases", "extract_keyphrases_many", "index_files", "noun_phrases",
+    "open_index", "parse_query", "rebuild_index",
 ]  # fmt: skip
 
 

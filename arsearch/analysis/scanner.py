@@ -12,13 +12,14 @@ from arsearch.analysis.compounds import first_part_end
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.spelling import MAX_WORD_CHARACTERS, Scratch, class_of, read_character
 from arsearch.compute.kernels import Array, helper
-from arsearch.compute.strings import ABSENT, Strings, find, has_room, intern
+from arsearch.compute.strings import ABSENT, Strings, find, has_room, intern, prefetch
 
 # Every title and every text ends with this byte, which UTF-8 never uses.
 FIELD_END = b"\xff"
 FIELD_END_BYTE, SPACE_BYTE = FIELD_END[0], ord(" ")
 # The first two pieces of every vocabulary.
 BOUNDARY, GLUE = 0, 1
+CACHED_PIECES = 20_000  # A larger vocabulary outgrows the processor's cache.
 RESERVED_PIECES = Strings.of([FIELD_END, b""])
 
 
@@ -61,7 +62,11 @@ def scan(
     caller can make room and call again.
     """
     position, count, after_word = state[0], state[1], state[2] != 0
+    fetched = position if pieces.size[0] > CACHED_PIECES else len(text)
     while position < len(text) and has_room(pieces, 1, 0):
+        if position >= fetched:
+            fetched = position + len(scratch.spare) - 1
+            prefetch(pieces, text[position:fetched], SPACE_BYTE, scratch.spare)
         if text[position] == FIELD_END_BYTE:
             tokens[count] = BOUNDARY
             position, count, after_word = position + 1, count + 1, False

@@ -115,7 +115,10 @@ def _add_readings(lexicon: Lexicon, scratch: Scratch, count: int, proclitic: int
         return count
     key, typed = pack_key(letters, start, stop), pack_variants(letters, start, stop)
     needs |= BOUND if enclitic else FREE
-    for entry in range(lexicon.buckets[key % tables.BUCKETS], lexicon.buckets[key % tables.BUCKETS + 1]):
+    bucket, following = lexicon.buckets[key % tables.BUCKETS], lexicon.buckets[key % tables.BUCKETS + 1]
+    if not bucket >> key % tables.FILTER_BITS & 1:
+        return count
+    for entry in range(bucket >> tables.FILTER_BITS, following >> tables.FILTER_BITS):
         if entry_key(entries, entry) == key and entries[entry, tables.ACCEPTS] & needs == needs:
             pronoun_cost = ENCLITIC_COST[enclitic, 1 if entries[entry, tables.WORD_CLASS] == VERB else 0]
             if pronoun_cost < NEVER:

@@ -49,7 +49,7 @@ class Scratch(NamedTuple):
 
     @classmethod
     def new(cls) -> "Scratch":
-        letters, spare = np.zeros((2, MAX_LETTERS + 8), np.int32)
+        letters, spare = np.zeros(MAX_LETTERS, np.int32), np.zeros(4 * MAX_LETTERS, np.int32)
         readings, key = np.zeros((MAX_READINGS, 4), np.int32), np.zeros(MAX_KEY_BYTES, np.uint8)
         return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32))
 

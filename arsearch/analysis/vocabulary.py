@@ -27,28 +27,32 @@ class Vocabulary:
         self.pieces, _ = Strings.with_room(GROWTH, GROWTH).add_all(RESERVED_PIECES)
         self.keys = Strings.with_room(GROWTH, GROWTH)
         self.table = np.empty((GROWTH, COLUMNS), np.int32)
-        self._described = 0
-        self._scratch = Scratch.new()
+        self.described = 0
+        self._scratch, self._scan_scratch = Scratch.new(), Scratch.new()
 
     def scan(self, fields: bytes | bytearray) -> Array:
         """Return the piece numbers (int32) of UTF-8 fields that each end with FIELD_END."""
+        tokens = np.empty(2 * len(fields), np.int32)
+        return tokens[: self.scan_into(fields, tokens)].copy()
+
+    def scan_into(self, fields: bytes | bytearray, tokens: Array) -> int:
+        """Write them to an array with two places for each byte; return their number."""
         expect(len(fields) * SECONDS_PER_BYTE)
         text, state = as_bytes(fields), np.zeros(3, np.int64)
-        tokens = np.empty(2 * len(text), np.int32)
         while state[0] < len(text):
             self.pieces = self.pieces.reserved(GROWTH, len(text))
-            _scan(self.lexicon, self.model.segmenter, self.pieces, text, state, tokens, self._scratch)
-        return tokens[: state[1]].copy()
+            _scan(self.lexicon, self.model.segmenter, self.pieces, text, state, tokens, self._scan_scratch)
+        return int(state[1])
 
-    def describe(self, for_tagging: bool) -> None:
-        """Fill the table's rows for the pieces that are new since the last call."""
-        count = self.pieces.length
-        self.table = grown(self.table, count)
-        while self._described < count:
-            room = KEYS_PER_PIECE + count - self._described
+    def describe(self, for_tagging: bool, pieces: Strings | None = None) -> None:
+        """Fill the table's rows for the new pieces. Given a frozen view of them, this can run beside a scan."""
+        pieces = pieces or self.pieces
+        self.table = grown(self.table, pieces.length)
+        while self.described < pieces.length:
+            room = KEYS_PER_PIECE + pieces.length - self.described
             self.keys = self.keys.reserved(room, KEYS_PER_PIECE * MAX_KEY_BYTES + 16 * room)
-            arguments = self.lexicon, self.model, self.pieces, self.keys, self.table, self._scratch
-            self._described = _describe(*arguments, self._described, for_tagging)
+            arguments = self.lexicon, self.model, pieces, self.keys, self.table, self._scratch
+            self.described = _describe(*arguments, self.described, for_tagging)
 
 
 _scan = kernel(scan)

@@ -10,6 +10,7 @@ within 63 bits and all real arithmetic in float64, and the two give the same res
 """
 
 import functools
+import gc
 import importlib
 import sys
 import threading
@@ -77,6 +78,18 @@ def pinned(compiled: bool) -> Iterator[None]:
         mode.compiled, mode.pinned = before
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that makes many lasting objects, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def helper(function: F) -> F:
     """Mark a function that kernels call."""
     _unregistered_helpers.append(function)
@@ -102,7 +115,7 @@ class Kernel(Generic[P, R]):
         return result
 
     def _compile(self, args: tuple[Any, ...]) -> Callable[..., R]:
-        with _compile_lock:
+        with _compile_lock, collector_paused():
             if self._compiled is None:
                 self._compiled = _compile(self.function, args)
             return self._compiled

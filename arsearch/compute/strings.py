@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.compute.kernels import Array, expect, helper, kernel
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
 
 ABSENT = -1
+HASH_SEED = 2166136261
 
 
 class Strings(NamedTuple):
@@ -59,9 +60,9 @@ class Strings(NamedTuple):
         return table
 
     def trimmed(self, keep_slots: bool = True) -> "Strings":
-        """Return a view without the spare room."""
+        """Return a view without the spare room, which strings added later do not change."""
         offsets = self.offsets[: self.length + 1]
-        return Strings(self.data[: offsets[-1]], offsets, self.slots[: None if keep_slots else 0], self.size)
+        return Strings(self.data[: offsets[-1]], offsets, self.slots[: None if keep_slots else 0], self.size.copy())
 
     def raw(self, number: int) -> bytes:
         return self.data[self.offsets[number] : self.offsets[number + 1]].tobytes()
@@ -115,10 +116,35 @@ def has_room(table: Strings, strings: int, size: int) -> bool:
 @helper
 def hash_bytes(data: Array, start: int, stop: int) -> int:
     """Return a 32-bit FNV-1a hash, with its high bits folded into the low ones."""
-    value = 2166136261
-    for position in range(start, stop):
-        value = (value ^ data[position]) * 16777619 & 0xFFFFFFFF
+    value = HASH_SEED
+    for position in range(start & NON_NEGATIVE, stop):
+        value = _mix(value, data[position])
     return value ^ value >> 15
+
+
+@helper
+def _mix(value: int, byte: int) -> int:
+    return (value ^ byte) * 16777619 & 0xFFFFFFFF
+
+
+@helper
+def prefetch(table: Strings, data: Array, separator: int, spare: Array) -> None:
+    """Bring into the processor's cache what finding each of the separated strings will read.
+
+    A search waits for three loads in turn. Here each step is taken for all the strings together,
+    so their waits overlap. `spare` is longer than `data`.
+    """
+    count, value, mask = 0, HASH_SEED, len(table.slots) - 1
+    for byte in data:
+        spare[count & NON_NEGATIVE] = (value ^ value >> 15) & mask
+        count += byte == separator
+        value = HASH_SEED if byte == separator else _mix(value, byte)
+    for i in range(count):
+        spare[i] = max(table.slots[spare[i] & NON_NEGATIVE] - 1, 0)
+    for i in range(count):
+        spare[i] = table.offsets[spare[i] & NON_NEGATIVE]
+    for i in range(count):
+        spare[i] = table.data[spare[i] & NON_NEGATIVE]
 
 
 @helper

@@ -4,9 +4,12 @@ import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from arsearch.compute.kernels import mode
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,7 +39,7 @@ def feed(consume: Callable[[T], None], items: Iterable[T], backlog: int = 8) -> 
         for item in first:
             consume(item)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
     pending: deque[Future[None]] = deque()
     pool = ThreadPoolExecutor(1)
@@ -49,6 +52,26 @@ def feed(consume: Callable[[T], None], items: Iterable[T], backlog: int = 8) -> 
             future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Background:
+    """Runs one job at a time beside the caller's own work, once kernels are compiled."""
+
+    def __init__(self) -> None:
+        self._job: Future[None] | None = None
+
+    def start_if_idle(self, job: Callable[[], None]) -> None:
+        if mode.compiled and (self._job is None or self._job.done()):
+            from concurrent.futures import ThreadPoolExecutor
+
+            self.wait()
+            pool = ThreadPoolExecutor(1)
+            self._job = pool.submit(job)
+            pool.shutdown(wait=False)
+
+    def wait(self) -> None:
+        if self._job:
+            self._job.result()
 
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:

@@ -3,20 +3,21 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import orjson
 
 from arsearch.analysis import pieces
+from arsearch.analysis.morphology import KEYS_PER_PIECE
 from arsearch.analysis.scanner import FIELD_END
 from arsearch.analysis.text import Text, finish_text
 from arsearch.analysis.vocabulary import Vocabulary
 from arsearch.compute.bits import pack
 from arsearch.compute.kernels import Array
-from arsearch.compute.strings import Strings
-from arsearch.compute.threads import feed, parallel_map
-from arsearch.errors import InputError
+from arsearch.compute.strings import Strings, grown
+from arsearch.compute.threads import Background, feed, parallel_map
 from arsearch.indexing import postings
 from arsearch.indexing.inversion import invert
 from arsearch.indexing.segment import WORD_COUNT_BITS, Contents, Entry, StoredText, token_width
@@ -26,7 +27,7 @@ from arsearch.keyphrases.learned.ranking import Chosen, choose_keyphrases
 
 BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
 # The first bounds a build's memory. The others keep every posting's value within 63 bits.
-SEGMENT_TOKENS, SEGMENT_DOCUMENTS, SEGMENT_KEYS = 30_000_000, 600_000, 2_700_000
+SEGMENT_TOKENS, SEGMENT_DOCUMENTS, SEGMENT_KEYS = 28_000_000, 520_000, 2_700_000
 CHANNELS_AT_ONCE = 2  # Each takes 12 bytes a word while it is sorted.
 MAX_KEYPHRASES, MIN_KEYPHRASES, TOKENS_PER_KEYPHRASE = 10, 2, 30
 
@@ -63,13 +64,13 @@ def build_segments(entries: Iterable[Entry], folder: Path, settings: Settings) -
 def _batches(entries: Iterable[Entry]) -> Iterator[Batch]:
     batch, size = Batch(), 0
     for source, line, document in entries:
-        try:
-            title, text = document.title.encode(), document.text.encode()
-            batch.ids.append(document.id.encode())
-            batch.metadata.append(_encode_metadata(document.metadata) if document.metadata else b"")
-        except (UnicodeEncodeError, orjson.JSONEncodeError) as error:
-            raise InputError(f"document {document.id!r} cannot be stored: {error}") from error
+        title, text = document.title.encode(), document.text.encode()
+        if len(text) + len(title) > BATCH_BYTES and batch.ids:
+            yield batch  # A book's many keys must not meet many documents in one segment.
+            batch, size = Batch(), 0
         batch.fields += (title, text)
+        batch.ids.append(document.id.encode())
+        batch.metadata.append(orjson.dumps(document.metadata) if document.metadata else b"")
         batch.sources.append(source)
         batch.lines.append(line)
         size += len(title) + len(text) + len(batch.metadata[-1])
@@ -78,10 +79,6 @@ def _batches(entries: Iterable[Entry]) -> Iterator[Batch]:
             batch, size = Batch(), 0
     if batch.ids:
         yield batch
-
-
-def _encode_metadata(metadata: dict[str, object]) -> bytes:
-    return orjson.dumps(metadata, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
 
 
 def _narrow(array: Array) -> Array:
@@ -96,32 +93,47 @@ class SegmentBuilder:
         self.tagger = settings.tagger if self.channels[-1] >= PHRASE else None
         self.vocabulary = Vocabulary()
         self.documents = 0
-        self._load = 0  # Tokens, and other data by its weight in tokens.
-        self._tokens: list[Array] = []
+        self._describer = Background()
+        # Memory that is never written is never taken from the system.
+        self._tokens, self._token_count = np.empty(SEGMENT_TOKENS + 4 * BATCH_BYTES, np.int32), 0
+        self._other_bytes = 0
         self._ids: list[Strings] = []
         self._metadata: list[Strings] = []
         self._origins: list[Array] = []
         self._sources: dict[str, int] = {}
 
     def has_room(self, batch: Batch) -> bool:
+        vocabulary = self.vocabulary
+        undescribed = vocabulary.pieces.length - vocabulary.described
         # A batch adds fewer keys than it has bytes.
-        keys = self.vocabulary.keys.length + sum(map(len, batch.fields))
-        fits = self._load < SEGMENT_TOKENS and self.documents + len(batch.ids) <= SEGMENT_DOCUMENTS
+        keys = vocabulary.keys.length + KEYS_PER_PIECE * undescribed + sum(map(len, batch.fields))
+        if keys > SEGMENT_KEYS and undescribed:
+            self._describer.wait()
+            vocabulary.describe(self.tagger is not None)
+            return self.has_room(batch)
+        fits = (
+            self._token_count + self._other_bytes // 4 < SEGMENT_TOKENS
+            and self.documents + len(batch.ids) <= SEGMENT_DOCUMENTS
+        )
         return not self.documents or (fits and keys <= SEGMENT_KEYS)
 
     def add(self, batch: Batch) -> None:
-        self._tokens.append(self.vocabulary.scan(bytearray(FIELD_END).join([*batch.fields, b""])))
-        self.vocabulary.describe(for_tagging=self.tagger is not None)
+        vocabulary, fields = self.vocabulary, bytearray(FIELD_END).join([*batch.fields, b""])
+        self._tokens = grown(self._tokens, self._token_count + 2 * len(fields))
+        self._token_count += vocabulary.scan_into(fields, self._tokens[self._token_count :])
+        self._describer.start_if_idle(
+            partial(vocabulary.describe, self.tagger is not None, vocabulary.pieces.trimmed())
+        )
         self._ids.append(Strings.of(batch.ids))
         self._metadata.append(Strings.of(batch.metadata))
         sources = [self._sources.setdefault(source, len(self._sources)) for source in batch.sources]
         self._origins.append(np.array([sources, batch.lines]))
         self.documents += len(batch.ids)
-        self._load += len(self._tokens[-1]) + (len(self._metadata[-1].data) + len(self._ids[-1].data)) // 4
+        self._other_bytes += len(self._metadata[-1].data) + len(self._ids[-1].data)
 
     def finish(self) -> Contents:
-        tokens, self._tokens = np.concatenate(self._tokens), []
-        text = finish_text(self.vocabulary, tokens, self.tagger)
+        self._describer.wait()
+        text = finish_text(self.vocabulary, self._tokens[: self._token_count], self.tagger)
         keys = self.vocabulary.keys.trimmed()
         keyphrases = _keyphrases(text) if KEYPHRASE in self.channels else None
         inverted = parallel_map(lambda c: invert(text, keyphrases, c, keys.length), self.channels, CHANNELS_AT_ONCE)

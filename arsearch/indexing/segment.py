@@ -67,9 +67,9 @@ def token_width(pieces: int) -> int:
 class Segment:
     """Reads a segment file. It knows nothing of deletions, which belong to a commit."""
 
-    def __init__(self, path: Path, checksum: str) -> None:
+    def __init__(self, path: Path, checksum: str, verify: bool = True) -> None:
         """Raise ValueError if the file is not as it was written: kernels trust every byte of it."""
-        file = ArrayFile(path, checksum)
+        file = ArrayFile(path, checksum if verify else None)
         self.name, self.checksum, self.bytes = path.name, checksum, len(file.bytes)
         self.contents = file.load("segment", Contents)
         self.text, self.ids, self.keys = self.contents.text, self.contents.ids, self.contents.keys

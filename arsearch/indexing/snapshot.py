@@ -53,9 +53,9 @@ def reading(path: Path) -> Iterator[None]:
         raise StorageError(f"cannot read {path}: {error.strerror}") from error
 
 
-def open_segment(folder: Path, file: StoredFile) -> Segment:
+def open_segment(folder: Path, file: StoredFile, verify: bool = True) -> Segment:
     with reading(folder / file.name):
-        return Segment(folder / file.name, file.checksum)
+        return Segment(folder / file.name, file.checksum, verify)
 
 
 class Snapshot:

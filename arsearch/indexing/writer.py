@@ -49,7 +49,8 @@ class Writer:
         self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint())
 
     def open_parts(self, files: Iterable[StoredFile]) -> list[Part]:
-        return [Part(open_segment(self.folder, file)) for file in files]
+        """Open segments that were written just now, and so need not be read through."""
+        return [Part(open_segment(self.folder, file, verify=False)) for file in files]
 
     def build(self, entries: Iterable[Entry]) -> list[Part]:
         """Write new segments, which are not yet part of the index."""

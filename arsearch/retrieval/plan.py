@@ -109,30 +109,30 @@ class Planner:
         self._plan = Plan(keys, np.zeros(words, np.int64), np.empty((rows, COLUMNS), np.int64), np.empty((rows, 3)))
         self._lexicon, self._weights = load_lexicon(), load_model().segmenter
 
-    def plan(self, fields: bytes, channels: int, commonness_penalty: float) -> Plan:
+    def plan(self, fields: bytes, channels: int, shapes_query: bool) -> Plan:
         self._text[: len(fields)] = fields
-        _plan(self._lexicon, self._weights, self._workspace, self._plan, len(fields), channels, commonness_penalty)
+        _plan(self._lexicon, self._weights, self._workspace, self._plan, len(fields), channels, shapes_query)
         return self._plan
 
 
 _local = threading.local()
 
 
-def plan_queries(texts: Sequence[str], channels: int, commonness_penalty: float = 0.0) -> Plan:
+def plan_queries(texts: Sequence[str], channels: int, shapes_query: bool = False) -> Plan:
     """Plan plain texts for the channels whose bits are set. The plan lasts until this thread's next."""
     fields = FIELD_END.join([text.encode(errors="replace") for text in texts]) + FIELD_END
     if len(fields) > USUAL_BYTES:
         expect(len(fields) * 30e-6)
-        return Planner(len(fields)).plan(fields, channels, commonness_penalty)
+        return Planner(len(fields)).plan(fields, channels, shapes_query)
     if not hasattr(_local, "planner"):
         _local.planner = Planner(USUAL_BYTES)
     planner: Planner = _local.planner
-    return planner.plan(fields, channels, commonness_penalty)
+    return planner.plan(fields, channels, shapes_query)
 
 
 @kernel
 def _plan(
-    lexicon: Lexicon, weights: Array, work: _Workspace, plan: Plan, size: int, channels: int, penalty: float
+    lexicon: Lexicon, weights: Array, work: _Workspace, plan: Plan, size: int, channels: int, shapes_query: bool
 ) -> None:
     truncate(work.pieces, RESERVED)
     truncate(plan.keys, 0)
@@ -149,7 +149,9 @@ def _plan(
     for piece in work.tokens[: work.state[1]]:
         kind, lemma = work.table[piece, pieces.KIND], work.table[piece, pieces.TERM]
         if kind == pieces.CONTENT_WORD:
-            boost = math.exp(-penalty * (max(work.table[piece, pieces.FREQUENCY], RARE_WORD) - TYPICAL_WORD) / 1000)
+            boost = math.exp(
+                -1.0 * shapes_query * (max(work.table[piece, pieces.FREQUENCY], RARE_WORD) - TYPICAL_WORD) / 1000
+            )
             for channel in range(CHANNELS):
                 if channels >> channel & 1:
                     if channel >= PHRASE and previous != ABSENT:
@@ -164,7 +166,7 @@ def _plan(
             # Word order and vowels decide a short query, and are mostly noise in a long one.
             for clause in range(plan.starts[query], plan.starts[query + 1]):
                 if plan.clauses[clause, CHANNEL] == PHRASE or plan.clauses[clause, CHANNEL] == VOWELS:
-                    plan.amounts[clause, BOOST] /= max(words - 1, 1) ** (penalty / 2)
+                    plan.amounts[clause, BOOST] /= max(words - 1, 1) ** (0.5 * shapes_query)
             query, words = query + 1, 0
             plan.starts[query + 1] = plan.starts[query]
 

@@ -29,8 +29,9 @@ class Ranking:
     is_cosine: bool
     k1: float = 1.2  # Lucene's defaults.
     b: float = 0.75
-    # How much less a query word counts for being common in the language as a whole.
-    commonness_penalty: float = 0.0
+    # Whether a query word counts less for being common in the language as a whole, and a phrase or
+    # a vowelling for being one of many.
+    shapes_query: bool = False
     # Whether a one-word query matches the phrases that contain the word.
     widens_single_word: bool = True
 
@@ -49,7 +50,7 @@ def ranking_for(unit: str, model: str, settings: Settings) -> Ranking:
     if unit == ALL:
         weights = {CHANNEL_NAMES[channel]: WEIGHTS[CHANNEL_NAMES[channel]] for channel in settings.channels}
         has_only_phrases = settings.channels[0] >= PHRASE
-        return Ranking(_by_channel(weights), model == "cosine", 1.0, 0.65, 1.0, has_only_phrases)
+        return Ranking(_by_channel(weights), model == "cosine", 1.0, 0.65, True, has_only_phrases)
     units = parse_units(unit)
     for name in units:
         if name not in settings.units:

@@ -72,7 +72,7 @@ class Request:
     @cached_property
     def clauses(self) -> list[Clause]:
         ranking = self.prepared.ranking
-        clauses = plan_queries([self.query.text], self.prepared.channel_bits, ranking.commonness_penalty).query()
+        clauses = plan_queries([self.query.text], self.prepared.channel_bits, ranking.shapes_query).query()
         if ranking.widens_single_word and ranking.channels[-1] >= PHRASE and len(self.words) == 1:
             for channel in (channel for channel in ranking.channels if channel >= PHRASE):
                 clauses += phrases_containing(self.engine, channel, [self.words[0].keys[TERM]])

@@ -94,7 +94,7 @@ def _read(request: Request, documents: list[int]) -> Pool:
 
 def _sought(request: Request) -> list[Sought]:
     engine, ranking = request.engine, request.prepared.ranking
-    forms = plan_queries([request.query.text], 1 << FORM, ranking.commonness_penalty).query()
+    forms = plan_queries([request.query.text], 1 << FORM, ranking.shapes_query).query()
     boosts = {clause.first: clause.boost for clause in forms}
     channel = next((c for c in (ROOT, TERM, FORM) if c in engine.snapshot.manifest.settings.channels), TERM)
     keys = list(dict.fromkeys(word.keys[channel] for word in request.words))

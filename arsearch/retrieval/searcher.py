@@ -74,7 +74,7 @@ class Searcher:
         return rankings
 
     def _rank_texts(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
-        plan = plan_queries(texts, prepared.channel_bits, prepared.ranking.commonness_penalty)
+        plan = plan_queries(texts, prepared.channel_bits, prepared.ranking.shapes_query)
         self.engine.count(plan, len(texts))
         return self.engine.rank(prepared, plan, len(texts), k)
 

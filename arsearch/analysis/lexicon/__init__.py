@@ -9,7 +9,7 @@ from pathlib import Path
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.compute.arrayfile import ArrayFile, write_arrays
 from arsearch.compute.cache import cache_folder, digest
-from arsearch.compute.kernels import mode
+from arsearch.compute.kernels import collector_paused, mode
 
 _ANALYSIS = Path(__file__).parent.parent
 
@@ -24,7 +24,7 @@ def load_lexicon() -> Lexicon:
         return ArrayFile(path).load("lexicon", Lexicon)
     from arsearch.analysis.lexicon.compiler import compile_lexicon
 
-    with mode.announce():
+    with mode.announce(), collector_paused():
         lexicon = compile_lexicon()
     # Without a writable cache, each process compiles its own.
     with contextlib.suppress(OSError):

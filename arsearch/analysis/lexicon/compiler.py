@@ -56,7 +56,8 @@ def compile_lexicon() -> Lexicon:
     entries = _entries(lemmas, second_opinion)
     keys = entries[:, tables.KEY_LOW] | entries[:, tables.KEY_HIGH].astype(np.int64) << tables.KEY_SPLIT
     order = np.argsort(keys % tables.BUCKETS, kind="stable")
-    buckets = np.bincount(keys % tables.BUCKETS + 1, minlength=tables.BUCKETS + 1).cumsum()
+    buckets = np.bincount(keys % tables.BUCKETS + 1, minlength=tables.BUCKETS + 1).cumsum() << tables.FILTER_BITS
+    np.bitwise_or.at(buckets, keys % tables.BUCKETS, 1 << keys % tables.FILTER_BITS)
     table, texts = _lemma_table(lemmas)
     checksum = np.array(
         list(xxhash.xxh3_64_digest(b"".join(array.data for array in (entries, table, texts.data)))), np.uint8

@@ -30,6 +30,7 @@ FREQUENCY_CLASSES = {
     "verb": VERB,
 }
 ADJECTIVE_TYPES = re.compile("منسوب|صفة|تفضيل|فاعل|مفعول|مبالغة")
+SOUND_ENDING = re.compile("(ه|ت?(ا|ي|ان|ين)|ون?|ات)?")
 IMPERFECT_VOWELS = {"ضمة": "و", "كسرة": "ي", "فتحة": "ا"}
 
 
@@ -165,7 +166,8 @@ def _read_simplemma_nouns(lemmas: Lemmas, table: dict[str, str]) -> None:
             continue
         for lemma in lemmas.nominals(text) or [lemmas.add(text, word_class, UNLISTED_COUNT)]:
             stem = fold(text.removesuffix("ة"))
-            if not re.fullmatch(f"{stem[:-1]}({stem[-1]}|[وي])(ه|ت?(ا|ي|ان|ين)|ون?|ات)?", folded):
+            is_sound = folded.startswith((stem, stem[:-1] + "و", stem[:-1] + "ي"))
+            if not (is_sound and SOUND_ENDING.fullmatch(folded, len(stem))):
                 lemma.plurals.add(form)
 
 

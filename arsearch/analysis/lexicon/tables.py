@@ -14,7 +14,7 @@ TEXT, ROOT_TEXT, FREQUENCY, PROPERTIES = range(4)
 GOVERNS_NOUN, GOVERNS_VERB, IS_STOP, HAS_ROOT = 1, 2, 4, 8
 
 KEY_SPLIT = 30  # A key is stored as two int32 halves.
-BUCKETS = 1_000_003
+BUCKETS, FILTER_BITS = 1_000_003, 10
 CLASS_BITS, LENGTH_BITS = 3, 4
 
 
@@ -24,7 +24,8 @@ class Lexicon(NamedTuple):
     # For each code point: its class, then the length and start of its normal form in `expansions`.
     characters: Array
     expansions: Array
-    # Entries whose key is k lie between buckets[k % BUCKETS] and the next bucket.
+    # Entries whose key is k start at buckets[k % BUCKETS] >> FILTER_BITS, and end at the next bucket's.
+    # Its bit k % FILTER_BITS is set, so most words that are not here cost no second cache miss.
     buckets: Array
     entries: Array
     lemmas: Array
