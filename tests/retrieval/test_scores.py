@@ -119,7 +119,9 @@ def test_an_explanation_adds_up_to_the_score(options, build):
 def test_expand_prefers_words_that_are_close_and_pages_consistently(build):
     filler = "جاء الضيوف ثم ذهب الناس " * 8
     index = build(f"{filler}النخيل يحب الماء {filler}", f"{filler}النخيل يحب {filler}الماء", *["نخلة"] * 150)
-    assert [index.search("الماء. النخيل", expand=expand)[0].id for expand in (False, True)] == ["1", "0"]
+    hits = index.search("الماء. النخيل", 2, expand=True)
+    close, apart = (parts["passage"] for parts in arsearch.explain(hits).parts)
+    assert [hit.id for hit in hits] == ["0", "1"] and close > apart
     pages = [hit.id for offset in range(0, 160, 40) for hit in index.search("نخلة", 40, offset=offset, expand=True)]
     assert pages == [hit.id for hit in index.search("نخلة", 160, expand=True)]
 
