@@ -93,18 +93,17 @@ class Index:
             raise InputError("search_many takes a list of queries; for one, use search")
         searcher, texts = self.searcher, list(texts)
         prepared = searcher.prepared(unit, model)
+        if not expand and not scheduler:
+            return searcher.search_many(texts, k, prepared)
         requests = [Request(searcher.engine, prepared, text) for text in texts]
-        if expand and scheduler:
-            raise InputError("expand reads documents on this machine, and cannot run on a cluster")
-        if expand:
+        if not scheduler:
             return [searcher.expanded(request, k, 0) for request in requests]
-        if scheduler:
-            from arsearch.cluster.searching import rank_on_cluster
+        if expand:
+            raise InputError("expand reads documents on this machine, and cannot run on a cluster")
+        from arsearch.cluster.searching import rank_on_cluster
 
-            rankings = rank_on_cluster(scheduler, searcher, prepared, [request.clauses for request in requests], k)
-        else:
-            rankings = searcher.rank_many(texts, k, prepared)
-        return list(map(Hits, requests, rankings))
+        plans = [request.clauses for request in requests]
+        return list(map(Hits, requests, rank_on_cluster(scheduler, searcher, prepared, plans, k)))
 
     def similar(self, document_id: str, k: int = 10, *, offset: int = 0) -> Hits:
         """Return the documents most like one of the index's own."""

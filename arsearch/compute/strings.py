@@ -65,7 +65,8 @@ class Strings(NamedTuple):
         return Strings(self.data[: offsets[-1]], offsets, self.slots[: None if keep_slots else 0], self.size.copy())
 
     def raw(self, number: int) -> bytes:
-        return self.data[self.offsets[number] : self.offsets[number + 1]].tobytes()
+        offsets = self.offsets.data
+        return self.data.data[offsets[number] : offsets[number + 1]].tobytes()
 
     def text(self, number: int) -> str:
         return self.raw(number).decode()

@@ -8,6 +8,7 @@ from arsearch.analysis import pieces
 from arsearch.analysis.alphabet import fold
 from arsearch.analysis.grammar import PROCLITIC_LENGTH
 from arsearch.analysis.morphology import PROCLITIC_FLAGS
+from arsearch.analysis.scanner import as_bytes
 from arsearch.analysis.text import analyse
 from arsearch.compute.bits import read_narrow
 from arsearch.compute.kernels import Array, expect, helper, kernel
@@ -68,21 +69,31 @@ def pattern_of(segment: Segment, condition: Condition, words: list[Word]) -> Pat
 
 def _starting_with(segment: Segment, prefix: bytes) -> Array:
     """Flag the pieces whose form starts with the prefix, before or after their proclitics."""
-    text, keys = segment.text, segment.keys
-    words = np.flatnonzero(text.kinds >= pieces.STOP_WORD)
-    proclitics = text.clitics[words] >> pieces.ENCLITIC_BITS
-    starts, stops = keys.offsets[text.keys[FORM, words]], keys.offsets[text.keys[FORM, words] + 1]
-    hosts = starts + 2 * PROCLITIC_LENGTH[proclitics]
-    tries = [(prefix, starts, np.arange(len(words))), (prefix, hosts, np.flatnonzero(proclitics))]
-    if prefix.startswith(ARTICLE):
-        tries.append((prefix[len(ARTICLE) :], hosts, np.flatnonzero(PROCLITIC_FLAGS[proclitics] & pieces.HAS_ARTICLE)))
-    flags = np.zeros(len(text.kinds), np.int32)
-    for wanted, positions, left in tries:
-        left = left[stops[left] - positions[left] >= len(wanted)]
-        for offset, byte in reversed(list(enumerate(wanted))):
-            left = left[keys.data[positions[left] + offset] == byte]
-        flags[words[left]] = 1
+    flags = np.zeros(len(segment.text.kinds), np.int32)
+    expect(len(flags) * 1e-6)
+    _flag_prefixed(segment.text, segment.keys, as_bytes(prefix), len(ARTICLE) * prefix.startswith(ARTICLE), flags)
     return flags
+
+
+@kernel
+def _flag_prefixed(text: StoredText, keys: Strings, prefix: Array, article: int, flags: Array) -> None:
+    for piece in range(len(flags)):
+        if text.kinds[piece] >= pieces.STOP_WORD:
+            start, stop = keys.offsets[text.keys[FORM, piece]], keys.offsets[text.keys[FORM, piece] + 1]
+            proclitic = text.clitics[piece] >> pieces.ENCLITIC_BITS
+            host = keys.data[start + 2 * PROCLITIC_LENGTH[proclitic] : stop]
+            # The article is not always written whole, as in للأندلس.
+            skipped = article if PROCLITIC_FLAGS[proclitic] & pieces.HAS_ARTICLE else 0
+            if _begins(keys.data[start:stop], prefix) or _begins(host, prefix) or _begins(host, prefix[skipped:]):
+                flags[piece] = 1
+
+
+@helper
+def _begins(data: Array, prefix: Array) -> bool:
+    matched = 0
+    while matched < min(len(data), len(prefix)) and data[matched] == prefix[matched]:
+        matched += 1
+    return matched == len(prefix)
 
 
 def documents_meeting(

@@ -5,7 +5,7 @@ import itertools
 import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -135,10 +135,6 @@ class Engine:
         frequencies: list[int] = plan.clauses[:, DF].tolist()
         return frequencies
 
-    def most_frequent(self, clauses: Sequence[Clause], limit: int) -> list[Clause]:
-        ranked = sorted(zip(self.frequencies(clauses), clauses, strict=True), key=lambda pair: -pair[0])
-        return [clause for df, clause in ranked[:limit] if df]
-
     def rank(
         self, prepared: Prepared, plan: Plan, queries: int, k: int, allowed: Sequence[Array] | None = None
     ) -> list[Ranked]:
@@ -166,8 +162,11 @@ class Engine:
                 scores,
                 found,
             )
-            stops = [(start, start + found[start + places - 1]) for start in range(0, len(found), places)]
-            results.append([(scores[start:stop].tolist(), found[start:stop].tolist()) for start, stop in stops])
+            scored, numbered, rankings = cast(Any, scores.data), found.data, list[Ranked]()
+            for start in range(0, len(found), places):
+                stop = start + numbered[start + places - 1]
+                rankings.append((scored[start:stop].tolist(), numbered[start:stop].tolist()))
+            results.append(rankings)
         return results[0] if len(results) == 1 else [self.merge([own[q] for own in results], k) for q in range(queries)]
 
     def scores_of(self, prepared: Prepared, plan: Plan, documents: list[int]) -> Array:

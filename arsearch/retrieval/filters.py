@@ -5,7 +5,7 @@ import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,7 +17,6 @@ from arsearch.errors import InputError
 from arsearch.indexing.segment import Segment
 
 Value = str | int | float | None
-Column = dict[Value, list[int]]  # The documents that have each value.
 Test = Callable[[Value], bool]
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -29,28 +28,39 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 _SYMBOLS = {">": "gt", ">=": "gte", "<": "lt", "<=": "lte"}
 # Not 007, which is a code rather than a number.
 _NUMBER = re.compile(r"-?(?![0٠۰]\d)\d{1,18}(\.\d+)?")
+
+
+class Column(NamedTuple):
+    """A field's values. Each pair of entries in the arrays says that a document has a value."""
+
+    codes: dict[Value, int]
+    code: Array
+    document: Array
+
+
 _columns: WeakKeyDictionary[Segment, dict[str, Column]] = WeakKeyDictionary()
 
 
 def columns(segment: Segment) -> dict[str, Column]:
     """Return the segment's metadata by field. It is parsed on first use, and kept."""
     if segment not in _columns:
-        found: dict[str, Column] = defaultdict(lambda: defaultdict(list))
+        found: dict[str, tuple[list[Value], list[int]]] = defaultdict(lambda: ([], []))
         rows = segment.contents.metadata.texts() if len(segment.contents.metadata.data) else ()
         for document, row in enumerate(rows):
             for field, value in orjson.loads(row).items() if row else ():
+                values, documents = found[field]
                 for one in value if isinstance(value, list) else (value,):
                     if not isinstance(one, dict | list):
-                        found[field][one].append(document)
-        _columns[segment] = {field: _by_comparable(column) for field, column in found.items()}
+                        values.append(one)
+                        documents.append(document)
+        _columns[segment] = {field: _column(*entries) for field, entries in found.items()}
     return _columns[segment]
 
 
-def _by_comparable(column: Column) -> Column:
-    merged: Column = {}
-    for value, documents in column.items():
-        merged.setdefault(_comparable(value), []).extend(documents)
-    return merged
+def _column(values: list[Value], documents: list[int]) -> Column:
+    codes: dict[Value, int] = {}
+    code_of = {value: codes.setdefault(_comparable(value), len(codes)) for value in dict.fromkeys(values)}
+    return Column(codes, np.array([code_of[value] for value in values], np.intp), np.array(documents, np.intp))
 
 
 def _comparable(value: Any) -> Value:
@@ -69,9 +79,12 @@ def _comparable(value: Any) -> Value:
 
 def matching(segment: Segment, field: str, wanted: frozenset[Value] | Test) -> Array:
     """Return a flag for each of the segment's documents."""
-    column, mask = columns(segment).get(field, {}), np.zeros(segment.size, bool)
-    values = filter(wanted, column) if callable(wanted) else wanted
-    mask[[document for value in values for document in column.get(value, ())]] = True
+    column, mask = columns(segment).get(field), np.zeros(segment.size, bool)
+    if column:
+        values = filter(wanted, column.codes) if callable(wanted) else [v for v in wanted if v in column.codes]
+        is_wanted = np.zeros(len(column.codes), bool)
+        is_wanted[[column.codes[value] for value in values]] = True
+        mask[column.document[is_wanted[column.code]]] = True
     return mask
 
 

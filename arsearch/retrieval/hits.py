@@ -1,7 +1,7 @@
 """Search results. Their fields load on first use, from the commit that was searched."""
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, overload
 
 from arsearch.documents import Document
 from arsearch.indexing.segment import Segment
@@ -14,6 +14,8 @@ TITLE, BODY = 0, 1
 
 class Hit:
     """One ranked document. `rank` counts from 1, across pages."""
+
+    __slots__ = ("_passage", "_request", "number", "rank", "score")
 
     def __init__(self, request: Request, rank: int, score: float, number: int) -> None:
         self._request, self.rank, self.score, self.number = request, rank, score, number
@@ -57,9 +59,11 @@ class Hit:
         """The (start, end) offsets in `snippet` of the words that match."""
         return self.passage.highlights
 
-    @cached_property
+    @property
     def passage(self) -> Excerpt:
-        return best_passage(*self._field(BODY))
+        if not hasattr(self, "_passage"):
+            self._passage = best_passage(*self._field(BODY))
+        return self._passage
 
     @property
     def highlighted_title(self) -> Excerpt:
@@ -88,19 +92,49 @@ class Hit:
         return f"Hit(rank={self.rank}, id={self.id!r}, score={self.score:.4f})"
 
 
-class Hits(list[Hit]):
-    """One page of hits, best first."""
+class Hits(Sequence[Hit]):
+    """One page of hits, best first. It equals a list of the same hits."""
 
-    __slots__ = ("request",)
+    __slots__ = ("_hits", "_offset", "_ranked", "request")
 
     def __init__(self, request: Request, ranked: Ranked, offset: int = 0) -> None:
-        scores, documents = ranked
-        super().__init__(
-            [Hit(request, place + 1, scores[place], documents[place]) for place in range(offset, len(scores))]
-        )
-        self.request = request
+        self.request, self._ranked, self._offset = request, ranked, offset
+        self._hits: list[Hit] | None = None
 
     @property
     def total(self) -> int:
         """The number of documents that match, on all pages."""
         return self.request.total
+
+    def _list(self) -> list[Hit]:
+        if self._hits is None:
+            scores, documents = self._ranked
+            self._hits = [
+                Hit(self.request, at + 1, scores[at], documents[at]) for at in range(self._offset, len(scores))
+            ]
+        return self._hits
+
+    @overload
+    def __getitem__(self, index: int) -> Hit: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Hit]: ...
+    def __getitem__(self, index: int | slice) -> Hit | list[Hit]:
+        return self._list()[index]
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self._list())
+
+    def __len__(self) -> int:
+        return max(len(self._ranked[0]) - self._offset, 0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | Hits) and self._list() == list(other)
+
+    def __add__(self, other: Iterable[Hit]) -> list[Hit]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[Hit]) -> list[Hit]:
+        return [*other, *self]
+
+    def __repr__(self) -> str:
+        return repr(self._list())

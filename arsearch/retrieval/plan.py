@@ -70,6 +70,13 @@ class Plan(NamedTuple):
         keys = Strings.of([key.encode() for key in numbers])
         return cls(keys, np.array(starts), clauses, np.array(amounts, np.float64).reshape(-1, WEIGHT + 1))
 
+    @classmethod
+    def of_keys(cls, keys: Strings, channel: int, numbers: Array) -> "Plan":
+        """Make a plan of one query, for some of a table's keys in a word channel."""
+        clauses = np.zeros((len(numbers), COLUMNS), np.int64)
+        clauses[:, CHANNEL], clauses[:, FIRST], clauses[:, SECOND] = channel, numbers, NO_SECOND
+        return cls(keys, np.array([0, len(numbers)]), clauses, np.ones((len(numbers), WEIGHT + 1)))
+
     def query(self, number: int = 0) -> list[Clause]:
         part, text = slice(self.starts[number], self.starts[number + 1]), self.keys.text
         return [
@@ -105,7 +112,7 @@ class Planner:
         table, latest = np.empty((words, pieces.FLAGS), np.int32), np.empty(len(keys.offsets), np.int64)
         self._text = text.data
         self._workspace = _Workspace(text, np.zeros(3, np.int64), tokens, written, table, latest, Scratch.new())
-        rows = (CHANNELS + 1) * size
+        rows = (CHANNELS + 1) * (size // 2 + 1)  # A word takes two bytes at least, with what ends it.
         self._plan = Plan(keys, np.zeros(words, np.int64), np.empty((rows, COLUMNS), np.int64), np.empty((rows, 3)))
         self._lexicon, self._weights = load_lexicon(), load_model().segmenter
 

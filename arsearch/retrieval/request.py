@@ -24,7 +24,7 @@ from arsearch.retrieval.conditions import (
 )
 from arsearch.retrieval.engine import Engine, Prepared, Ranked
 from arsearch.retrieval.neighbours import phrases_containing
-from arsearch.retrieval.plan import Clause, Plan, plan_queries
+from arsearch.retrieval.plan import DF, FIRST, Clause, Plan, plan_queries
 from arsearch.retrieval.query import Condition, Query, check_length
 from arsearch.retrieval.weights import Lists, locate
 
@@ -78,7 +78,7 @@ class Request:
                 clauses += phrases_containing(self.engine, channel, [self.words[0].keys[TERM]])
         for channel in [channel for channel in (TERM, FORM, ROOT) if channel in ranking.channels][:1]:
             for patterns in self._wildcards:
-                clauses += self.engine.most_frequent(_expansions(patterns, channel), MAX_EXPANSIONS)
+                clauses += _expansions(self.engine, patterns, channel)
         return clauses
 
     @cached_property
@@ -136,8 +136,10 @@ class Request:
             words = list(dict.fromkeys(self.words))[:MAX_HIGHLIGHTED_WORDS]
             self._word_keys[segment] = key_numbers(segment, [key for word in words for key in word.keys]).reshape(-1, 3)
         channels, found = self.prepared.ranking.channels, []
-        keys = np.where(segment.text.kinds[tokens] == CONTENT_WORD, segment.text.keys[:, tokens], ABSENT - 1)
-        for word in self._word_keys[segment]:
+        keys = np.where(
+            segment.text.kinds.take(tokens) == CONTENT_WORD, segment.text.keys.take(tokens, axis=1), ABSENT - 1
+        )
+        for word in self._word_keys[segment].tolist():
             is_match = keys[FORM] == word[FORM]
             if channels != [FORM]:
                 is_match |= keys[TERM] == word[TERM]
@@ -158,15 +160,17 @@ class Request:
         return {}
 
 
-def _expansions(patterns: dict[Segment, Pattern], channel: int) -> list[Clause]:
-    """Return a clause for each key, in a word channel, of the pieces that a prefix or a root matches."""
-    keys = {
-        segment.keys.text(key)
-        for segment, pattern in patterns.items()
-        if pattern.keys[0] != ABSENT
-        for key in np.unique(segment.text.keys[channel, pattern.key_of_piece == pattern.keys[0]]).tolist()
-    }
-    return [Clause(channel, key) for key in sorted(keys)]
+def _expansions(engine: Engine, patterns: dict[Segment, Pattern], channel: int) -> list[Clause]:
+    """Return the most frequent keys, in a word channel, of the pieces that a prefix or a root matches."""
+    best: set[tuple[int, str]] = set()
+    for segment, pattern in patterns.items():
+        keys = np.unique(segment.text.keys[channel, pattern.key_of_piece == pattern.keys[0]])
+        plan = Plan.of_keys(segment.keys, channel, keys[keys != ABSENT])
+        engine.count(plan)
+        df = plan.clauses[:, DF]
+        top = np.flatnonzero(df >= np.sort(df)[-MAX_EXPANSIONS:].min(initial=1 << 62).clip(1))
+        best.update(zip((-df[top]).tolist(), segment.keys.texts(plan.clauses[top, FIRST]), strict=True))
+    return [Clause(channel, key) for _, key in sorted(best)[:MAX_EXPANSIONS]]
 
 
 @kernel

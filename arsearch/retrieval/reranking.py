@@ -4,6 +4,7 @@ Each of the first 100 gains from four things: letter 4-grams shared with the que
 bridge misspellings and wrong lemmas; its best passage; its opening; and its cosine with the query.
 """
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ import numpy as np
 from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.bits import unpack
 from arsearch.compute.kernels import Array
+from arsearch.compute.strings import ABSENT
 from arsearch.indexing.units import FORM, ROOT, TERM
+from arsearch.retrieval.conditions import key_numbers
 from arsearch.retrieval.engine import Prepared, Ranked
 from arsearch.retrieval.plan import Clause, plan_queries
 from arsearch.retrieval.request import Request
@@ -29,9 +32,10 @@ class Pool(NamedTuple):
     size: int
     document: Array  # Its place in the pool.
     position: Array
-    word: Array  # Its number in `forms` and `roots`.
-    forms: list[str]
-    roots: list[str]
+    root: Array  # Its number among the query's roots, or ABSENT.
+    word: Array  # Its line in `forms`.
+    forms: bytes  # Each distinct word on a line, with a space on both sides.
+    line_starts: Array
 
 
 class Sought(NamedTuple):
@@ -46,11 +50,11 @@ class Sought(NamedTuple):
 def evidence(request: Request, cosine: Prepared, ranked: Ranked) -> dict[str, Array]:
     """Return what each kind of evidence adds to each ranked document's score."""
     scores, documents = ranked
-    pool, sought = _read(request, documents), _sought(request)
-    roots, by_root = np.array(pool.roots, str), defaultdict[str, float](float)
+    sought, by_root = _sought(request), defaultdict[str, float](float)
     for word in sought:
         by_root[word.root] += word.boost * -np.log(word.share)
-    matches = [(np.flatnonzero((roots == root)[pool.word]), weight) for root, weight in sorted(by_root.items())]
+    pool = _read(request, documents, list(by_root))
+    matches = [(np.flatnonzero(pool.root == root), weight) for root, weight in enumerate(by_root.values())]
     found = {
         "letters": _shared_letters(request, pool, sought),
         "passage": np.maximum(*(_best_passage(pool, matches, shift) for shift in (0, PASSAGE_TOKENS // 2))),
@@ -71,25 +75,27 @@ def reranked(request: Request, cosine: Prepared, k: int) -> Ranked:
     return request.engine.merge([(scores, documents)], k)
 
 
-def _read(request: Request, documents: list[int]) -> Pool:
-    places, positions, words = [], [], []
-    forms, roots = list[str](), list[str]()
+def _read(request: Request, documents: list[int], roots: list[str]) -> Pool:
+    by_segment = defaultdict(list)
     for place, document in enumerate(documents):
         segment, number = request.engine.locate(document)
         start, stop = segment.text.bounds[[2 * number, 2 * number + 2]].tolist()
         tokens = unpack(segment.text.tokens, segment.width, start, min(stop, start + MAX_TOKENS_READ))
-        positions.append(np.flatnonzero(segment.text.kinds[tokens] == CONTENT_WORD))
-        places.append(np.full(len(positions[-1]), place))
-        words.append((segment, tokens[positions[-1]]))
-    word = np.zeros(sum(map(len, positions)), np.int64)
-    owners = np.concatenate([np.full(len(own), id(segment)) for segment, own in words])
-    pieces = np.concatenate([own for _, own in words])
-    for segment in dict.fromkeys(segment for segment, _ in words):
-        distinct, inverse = np.unique(pieces[owners == id(segment)], return_inverse=True)
-        word[owners == id(segment)] = len(forms) + inverse
+        positions = np.flatnonzero(segment.text.kinds[tokens] == CONTENT_WORD)
+        by_segment[segment].append((np.full(len(positions), place), positions, tokens[positions]))
+    columns, forms = [], list[str]()
+    for segment, parts in by_segment.items():
+        places, positions, pieces = map(np.concatenate, zip(*parts, strict=True))
+        distinct, word = np.unique(pieces, return_inverse=True)
+        root_keys, root = segment.text.keys[ROOT, distinct], np.full(len(distinct), ABSENT)
+        for number, key in enumerate(key_numbers(segment, roots)):
+            root[root_keys == key] = number
+        columns.append((places, positions, root[word], len(forms) + word))
         forms += segment.keys.texts(segment.text.keys[FORM, distinct])
-        roots += segment.keys.texts(segment.text.keys[ROOT, distinct])
-    return Pool(len(documents), np.concatenate(places), np.concatenate(positions), word, forms, roots)
+    lines = ("\n " + " \n ".join(forms) + " ").encode()
+    places, positions, root, word = map(np.concatenate, zip(*columns, strict=True))
+    line_starts = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
+    return Pool(len(documents), places, positions, root, word, lines, line_starts)
 
 
 def _sought(request: Request) -> list[Sought]:
@@ -113,20 +119,18 @@ def _grams(form: str) -> list[str]:
 
 def _shared_letters(request: Request, pool: Pool, sought: list[Sought]) -> Array:
     """BM25 over 4-grams. A gram's df is its word's, plus the share of the pool that has it by chance."""
-    holders: dict[str, list[int]] = {gram: [] for word in sought for gram in _grams(word.form)}
-    for number, form in enumerate(pool.forms):
-        for gram in holders.keys() & _grams(form):
-            holders[gram].append(number)
-    ranking, roots, total = request.prepared.ranking, np.array(pool.roots, str), np.zeros(pool.size)
+    ranking, total = request.prepared.ranking, np.zeros(pool.size)
+    roots = list(dict.fromkeys(word.root for word in sought))
     lengths = np.bincount(pool.document, minlength=pool.size)
     saturation = ranking.k1 * (1 - ranking.b + ranking.b * lengths / max(lengths.mean(), 1))
     for word in sought:
         for gram in _grams(word.form):
-            has_gram = np.zeros(len(pool.forms), bool)
-            has_gram[holders[gram]] = True
+            offsets = [match.start() for match in re.finditer(re.escape(gram.encode()), pool.forms)]
+            has_gram = np.zeros(len(pool.line_starts), bool)
+            has_gram[np.searchsorted(pool.line_starts, offsets) - 1] = True
             at = np.flatnonzero(has_gram[pool.word])
             tf = np.bincount(pool.document[at], minlength=pool.size)
-            by_chance = len(np.unique(pool.document[at[roots[pool.word[at]] != word.root]])) / POOL
+            by_chance = np.count_nonzero(np.bincount(pool.document[at[pool.root[at] != roots.index(word.root)]])) / POOL
             total += word.boost * -np.log(min(word.share + by_chance, 1)) * tf / (tf + saturation)
     return total
 

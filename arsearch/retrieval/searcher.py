@@ -1,9 +1,9 @@
 """Search one snapshot: plain text takes the short way to the kernels, and anything more goes through a request."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from arsearch.compute.kernels import expect
+from arsearch.compute.kernels import collector_paused, expect
 from arsearch.compute.threads import cores, parallel_map, spans
 from arsearch.errors import InputError
 from arsearch.indexing.snapshot import Snapshot
@@ -15,7 +15,8 @@ from arsearch.retrieval.query import Query, check_length
 from arsearch.retrieval.rankings import ALL, ranking_for
 from arsearch.retrieval.request import Request
 
-MAX_QUERIES_PER_TASK, MAX_PLACES_PER_TASK = 128, 1_000_000
+T = TypeVar("T")
+MAX_QUERIES_PER_TASK, MAX_PLACES_PER_TASK = 64, 1_000_000
 
 
 class Searcher:
@@ -56,22 +57,33 @@ class Searcher:
         cosine, depth = self.prepared("term" if "term" in units else units[0], "cosine"), _depth(k, offset, 1 << 62)
         return Hits(request, reranked(request, cosine, depth) if depth else ([], []), offset)
 
+    def search_many(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Hits]:
+        with collector_paused():
+            return self._rank_all(texts, k, prepared, Hits)
+
     def rank_many(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
-        """Rank plain texts on all cores."""
+        return self._rank_all(texts, k, prepared, lambda _, ranked: ranked)
+
+    def _rank_all(
+        self, texts: Sequence[str], k: int, prepared: Prepared, result: Callable[[Request, Ranked], T]
+    ) -> list[T]:
+        """Rank plain texts on all cores. One thread makes its results while another is in a kernel."""
         depth = _depth(k, 0, self.engine.starts[-1])
         for text in texts:
             check_length(text)
-        if not depth:
-            return [([], []) for _ in texts]
+
+        def rank(span: tuple[int, int]) -> list[T]:
+            chunk = texts[span[0] : span[1]]
+            requests = [Request(self.engine, prepared, text) for text in chunk]
+            rankings = self._rank_texts(chunk, depth, prepared) if depth else [([], [])] * len(chunk)
+            for position, request in enumerate(requests if depth and _may_widen(prepared) else ()):
+                if len(request.words) == 1:
+                    rankings[position] = request.best(depth)
+            return list(map(result, requests, rankings))
+
         expect(len(texts) * 2e-3)
-        size = min(MAX_QUERIES_PER_TASK, len(texts) // (2 * cores()), MAX_PLACES_PER_TASK // depth) + 1
-        chunks = [texts[start:stop] for start, stop in spans(len(texts), size)]
-        results = parallel_map(lambda chunk: self._rank_texts(chunk, depth, prepared), chunks)
-        rankings = [ranked for chunk in results for ranked in chunk]
-        for position, text in enumerate(texts if _may_widen(prepared) else ()):
-            if len((request := Request(self.engine, prepared, text)).words) == 1:
-                rankings[position] = request.best(depth)
-        return rankings
+        size = min(MAX_QUERIES_PER_TASK, len(texts) // (2 * cores()), MAX_PLACES_PER_TASK // (depth + 1)) + 1
+        return [one for chunk in parallel_map(rank, spans(len(texts), size)) for one in chunk]
 
     def _rank_texts(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
         plan = plan_queries(texts, prepared.channel_bits, prepared.ranking.shapes_query)

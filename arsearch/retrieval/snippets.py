@@ -26,14 +26,14 @@ def excerpt(segment: Segment, tokens: Array, matches: list[Array], start: int = 
     """Render a field's tokens, or a range of them. `matches` has each query word's positions."""
     stop = len(tokens) - 1 if stop is None else stop
     marked = {position for positions in matches for position in positions.tolist()}
-    written = {piece: segment.text.pieces.text(piece) for piece in set(tokens[start:stop].tolist())}
+    written = segment.text.pieces.texts(tokens[start:stop])
     is_words = (segment.text.kinds[tokens[start:stop]] >= pieces.STOP_WORD).tolist()
     parts, highlights, offset, after_word = [], [], 0, False
-    for position, piece, is_word in zip(range(start, stop), tokens[start:stop].tolist(), is_words, strict=True):
-        parts.append(" " + written[piece] if is_word and after_word else written[piece])
+    for position, piece, is_word in zip(range(start, stop), written, is_words, strict=True):
+        parts.append(" " + piece if is_word and after_word else piece)
         offset, after_word = offset + len(parts[-1]), is_word
         if position in marked:
-            highlights.append((offset - len(written[piece]), offset))
+            highlights.append((offset - len(piece), offset))
     return Excerpt("".join(parts), highlights, start > 0, stop < len(tokens) - 1)
 
 
