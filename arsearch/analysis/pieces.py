@@ -20,12 +20,13 @@ FIELD_END, SENTENCE_END, PUNCTUATION, SPACE, STOP_WORD, CONTENT_WORD = range(6)
     IS_FEMININE,
     IS_PLURAL,
     IS_IMPERFECT,
+    IS_NISBA,
     IS_FOREIGN,
     IS_NUMBER,
     IS_FUNCTION_WORD,
     GOVERNS_NOUN,
     GOVERNS_VERB,
-) = (1 << bit for bit in range(12))
+) = (1 << bit for bit in range(13))
 # The bits of FLAGS from here up hold the class that the rule tagger gives the word by itself.
 RULE_SHIFT = 16
 ENCLITIC_BITS = 4  # CLITICS is the proclitic's number above the enclitic's.

@@ -9,6 +9,7 @@ the lexicon refines its choice into a reduced Penn tag, and tags the closed clas
 import numpy as np
 
 from arsearch.analysis import pieces
+from arsearch.analysis.alphabet import YEH
 from arsearch.analysis.grammar import (
     CLASSES,
     ENCLITIC_LENGTH,
@@ -97,6 +98,7 @@ def _open_class_features(lexicon: Lexicon, length: int, readings: int, scratch: 
     flags |= pieces.IS_IMPERFECT if IMPERFECT_INFLECTIONS >> inflections[VERB] & 1 else 0
     if letters[stop - 1] == TEH_MARBUTA or FEMININE_INFLECTIONS >> inflections[best] & 1 or flags & pieces.IS_PLURAL:
         flags |= pieces.IS_FEMININE  # Plurals of things agree as feminine singulars do.
+    flags |= pieces.IS_NISBA if letters[max(stop - 1 - (letters[stop - 1] == TEH_MARBUTA), 0)] == YEH else 0
     rule = rule_class(letters, start, stop, flags, scores)
     row[FLAGS] = flags | rule << pieces.RULE_SHIFT
     row[SHAPE] = CONTENT_SHAPES + (best * 6 + second) * AGREEMENT + flags % AGREEMENT

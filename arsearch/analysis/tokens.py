@@ -23,6 +23,7 @@ class Token:
     text: str
     start: int
     end: int
+    sentence: int  # Counted from 0. A line break ends one too.
     proclitics: tuple[str, ...]
     enclitic: str
     lemma: str
@@ -68,16 +69,18 @@ def tokens_by_position(vocabulary: Vocabulary, text: Text) -> dict[int, Token]:
     written = [vocabulary.pieces.raw(piece).decode(errors="ignore") for piece in range(len(text.table))]
     rows, keys = text.table.tolist(), vocabulary.keys.texts()
     senses: dict[tuple[int, int], tuple[tuple[str, ...], str, str, str, str, str, bool]] = {}
-    tokens, offset, after_word = {}, 0, False
+    tokens, offset, sentence, after_word, is_open = {}, 0, 0, False, False
     for position, (piece, word_class) in enumerate(zip(text.tokens.tolist(), text.tags.tolist(), strict=True)):
         is_word = rows[piece][KIND] >= pieces.STOP_WORD
         start = offset + (is_word and after_word)
         offset = 0 if rows[piece][KIND] == pieces.FIELD_END else start + len(written[piece])
-        after_word = is_word
+        ends_sentence = rows[piece][KIND] <= pieces.SENTENCE_END
+        sentence += ends_sentence and is_open
+        after_word, is_open = is_word, is_word or (is_open and not ends_sentence)
         if is_word:
             if (piece, word_class) not in senses:
                 senses[piece, word_class] = _sense(vocabulary, rows[piece], keys, word_class)
-            tokens[position] = Token(written[piece], start, offset, *senses[piece, word_class])
+            tokens[position] = Token(written[piece], start, offset, sentence, *senses[piece, word_class])
     return tokens
 
 

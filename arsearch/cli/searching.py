@@ -1,5 +1,6 @@
 """The search command: one query to hits, or a file of them to a TREC run."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,13 @@ from arsearch.retrieval.snippets import Excerpt
 HITS_PER_STEP = 20_000  # Of a run, between printing and moving the progress bar.
 
 
-@click.command()
+class TakesExclusions(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No option is in Arabic, so such a word after a hyphen belongs to the query."""
+        return super().parse_args(ctx, [f" {word}" if re.match(r"-[^-A-Za-z0-9]", word) else word for word in args])
+
+
+@click.command(cls=TakesExclusions)
 @click.argument("words", nargs=-1, metavar="QUERY")
 @index_option
 @click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="Hits for each query.")
@@ -61,7 +68,7 @@ def search(
     """Search an index.
 
     A QUERY may hold "a phrase", +must, -not, =exact, prefix*, title:word, root:word and field:value.
-    Put -- before one that starts with a hyphen.
+    Put -- before one that starts with a hyphen and a Latin letter.
     """
     if bool(words) == bool(queries):
         raise click.UsageError("give either a QUERY or --queries FILE")

@@ -12,12 +12,13 @@ within 63 bits and all real arithmetic in float64, and the two give the same res
 import functools
 import gc
 import importlib
+import os
 import sys
 import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -165,10 +166,12 @@ def _compile(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[...,
     recipe = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode() + b"".join(_ingredients(function, set()))
     folder = _kernel_cache() / f"{function.__name__}-{zlib.crc32(recipe):08x}"
     is_cached = folder.exists()
+    with suppress(OSError):  # Without a writable cache, each process compiles its own.
+        folder.mkdir(parents=True, exist_ok=True)
     # numba reads the setting when it wraps the function; the caller's own kernels keep theirs.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        dispatcher = numba.njit(cache=True, nogil=True, **options)(function)
+        dispatcher = numba.njit(cache=os.access(folder, os.W_OK), nogil=True, **options)(function)
     finally:
         numba.config.CACHE_DIR = usual
     signature = tuple(numba.int64 if isinstance(value, np.integer) else numba.typeof(value) for value in args)

@@ -111,8 +111,9 @@ class SegmentBuilder:
             self._describer.wait()
             vocabulary.describe(self.tagger is not None)
             return self.has_room(batch)
+        other_bytes = self._other_bytes + int(vocabulary.pieces.offsets[vocabulary.pieces.length])
         fits = (
-            self._token_count + self._other_bytes // 4 < SEGMENT_TOKENS
+            self._token_count + other_bytes // 8 < SEGMENT_TOKENS
             and self.documents + len(batch.ids) <= SEGMENT_DOCUMENTS
         )
         return not self.documents or (fits and keys <= SEGMENT_KEYS)

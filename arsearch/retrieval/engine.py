@@ -150,18 +150,12 @@ class Engine:
                 documents = documents._replace(allowed=allowed[position])
             places = min(k, lists.documents) + 1
             scores, found = np.empty(queries * places, np.float32), np.empty(queries * places, np.int64)
-            _rank(
-                prepared.scorer,
-                lists,
-                documents,
-                plan,
-                workspace,
-                k,
-                self.starts[position],
-                floors,
-                scores,
-                found,
-            )
+            output = k, self.starts[position], floors, scores, found
+            try:
+                _rank(prepared.scorer, lists, documents, plan, workspace, *output)
+            except BaseException:
+                workspace.totals[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
+                raise
             scored, numbered, rankings = cast(Any, scores.data), found.data, list[Ranked]()
             for start in range(0, len(found), places):
                 stop = start + numbered[start + places - 1]

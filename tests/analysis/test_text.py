@@ -33,6 +33,10 @@ def test_offsets_point_into_the_original_text(both_ways):
         assert all(one.end <= other.start for one, other in itertools.pairwise(tokens))
 
 
+def test_sentences():
+    assert [token.sentence for token in arsearch.analyze("... جاء، ثم ذهب!! لماذا؟\nلا")] == [0, 0, 0, 1, 2]
+
+
 def test_compiled_analysis_equals_interpreted():
     rng = random.Random(2)
     documents = [(d["title"], d["text"]) for d in SAMPLE[:8]] + [(noise(rng), noise(rng)) for _ in range(40)]

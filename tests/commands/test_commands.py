@@ -48,6 +48,10 @@ def test_queries_become_a_trec_run(run, tmp_path):
     assert result.stdout.split()[:4] == ["q1", "Q0", "a%201", "1"] and "1 of the 2" in result.stderr
 
 
+def test_an_excluded_word_is_not_an_option(run):
+    assert [hit["id"] for hit in records(run("search", "طاقة", "-الشمسية", "--json"))] == ["b"]
+
+
 def test_stop_words_alone_are_explained(run):
     result = run("search", "في من")
     assert result.stdout == "" and "stop words" in result.stderr

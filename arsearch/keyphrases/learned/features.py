@@ -11,8 +11,8 @@ from arsearch.keyphrases.learned.runs import COUNT, NONE, OPENS, WITH_PRONOUN
 
 # Each of these is the share of the candidate's occurrences that have the property.
 SHARES = (
-    *("opens_run", "closes_run", "whole_run", "definite", "name", "foreign", "adjective_first", "conjoined"),
-    *("after_preposition", "after_punctuation", "before_punctuation", "with_pronoun"),
+    *("opens_run", "closes_run", "whole_run", "definite", "name", "foreign", "adjective_first", "nisba"),
+    *("conjoined", "after_preposition", "after_punctuation", "before_punctuation", "with_pronoun"),
 )
 FEATURE_NAMES = (
     *SHARES,
@@ -21,6 +21,7 @@ FEATURE_NAMES = (
     *("inside_longer", "cohesion", "left_extensions", "right_extensions"),
     *("in_title", "is_title", "heading", "heading_and_count", "heading_and_phrase"),
     *("first_offset", "first_offset_and_length", "first_offset_and_count", "spread", "length"),
+    *("name_and_count", "name_and_length", "whole_run_once", "ever_whole_run"),
 )
 FEATURES = len(FEATURE_NAMES)
 LOGS = np.log(np.arange(1024).clip(1))
@@ -58,14 +59,16 @@ def candidate_features(rows: Array, row: int, tokens: int, highest: int, out: Ar
     in_title, heading = 1.0 * (rows[row, runs.IN_TITLE] > 0), 1.0 * (rows[row, runs.HEADING] > 0)
     offset, length = _log(5 + rows[row, runs.FIRST]), min(max(_log(tokens) - 7, -1.5), 2.0)
 
-    out[12], out[13], out[14] = log_count, log_count * log_count, log_count / max(_log(highest), 1.0)
-    out[15], out[16], out[17] = 1.0 * (count == 1), _log(1 + rows[row, runs.MAXIMAL]), _log(fewest)
-    out[18], out[19], out[20] = 1.0 * (words == 2), 1.0 * (words == 3), 1.0 * (words == 4)
-    out[21] = _log(rows[row, runs.LETTERS]) - _log(words)
-    out[22], out[23] = rows[row, runs.RARITY] / 500, least_rarity / 500
-    out[24], out[25] = rows[row, runs.LONGER] * share, is_phrase * count / fewest
-    out[26], out[27] = _log(1 + rows[row, runs.LEFT]), _log(1 + rows[row, runs.RIGHT])
-    out[28], out[29] = in_title, in_title * heading
-    out[30], out[31], out[32] = heading, heading * log_count, heading * is_phrase
-    out[33], out[34], out[35] = offset, offset * length, offset * log_count
-    out[36], out[37] = (rows[row, runs.LAST] - rows[row, runs.FIRST]) / tokens, length
+    out[13], out[14], out[15] = log_count, log_count * log_count, log_count / max(_log(highest), 1.0)
+    out[16], out[17], out[18] = 1.0 * (count == 1), _log(1 + rows[row, runs.MAXIMAL]), _log(fewest)
+    out[19], out[20], out[21] = 1.0 * (words == 2), 1.0 * (words == 3), 1.0 * (words == 4)
+    out[22] = _log(rows[row, runs.LETTERS]) - _log(words)
+    out[23], out[24] = rows[row, runs.RARITY] / 500, least_rarity / 500
+    out[25], out[26] = rows[row, runs.LONGER] * share, is_phrase * count / fewest
+    out[27], out[28] = _log(1 + rows[row, runs.LEFT]), _log(1 + rows[row, runs.RIGHT])
+    out[29], out[30] = in_title, in_title * heading
+    out[31], out[32], out[33] = heading, heading * log_count, heading * is_phrase
+    out[34], out[35], out[36] = offset, offset * length, offset * log_count
+    out[37], out[38] = (rows[row, runs.LAST] - rows[row, runs.FIRST]) / tokens, length
+    out[39], out[40] = out[runs.NAMES - OPENS] * log_count, out[runs.NAMES - OPENS] * length
+    out[41], out[42] = 1.0 * (rows[row, runs.MAXIMAL] == count == 1), 1.0 * (rows[row, runs.MAXIMAL] > 0)

@@ -20,8 +20,8 @@ NONE = -1
 (
     PREFIX, LEMMA, SUFFIX, WORD, WORDS, LETTERS, RARITY, FIRST, LAST, LATEST, LONGER, LEFT, RIGHT,
     COUNT, IN_TITLE, HEADING, OPENS, CLOSES, MAXIMAL, DEFINITE, NAMES, FOREIGN, ADJECTIVE_FIRST,
-    CONJOINED, AFTER_PREPOSITION, AFTER_PUNCTUATION, BEFORE_PUNCTUATION, WITH_PRONOUN,
-) = range(28)  # fmt: skip
+    NISBA, CONJOINED, AFTER_PREPOSITION, AFTER_PUNCTUATION, BEFORE_PUNCTUATION, WITH_PRONOUN,
+) = range(29)  # fmt: skip
 # A word with a pronoun ends a run; one with a conjunction or a preposition starts a new one.
 STARTS_RUN = pieces.HAS_CONJUNCTION | pieces.HAS_PREPOSITION
 COMMON, RARE = 1500, 450  # The range of a lemma's log frequency in the lexicon.
@@ -124,6 +124,7 @@ def _record(text: Text, rows: Array, row: int, first: int, last: int, opens: boo
     rows[row, NAMES] += text.tags[last] == PROPN
     rows[row, ADJECTIVE_FIRST] += text.tags[first] == ADJ
     rows[row, FOREIGN] += (first_flags | last_flags) & pieces.IS_FOREIGN != 0
+    rows[row, NISBA] += last_flags & pieces.IS_NISBA != 0
     rows[row, CONJOINED] += first_flags & pieces.HAS_CONJUNCTION != 0
     rows[row, AFTER_PUNCTUATION] += before <= pieces.PUNCTUATION
     rows[row, IN_TITLE] += offset < 0
