@@ -21,7 +21,7 @@ from arsearch.errors import (
 if TYPE_CHECKING:
     from arsearch.analysis.tokens import Token, analyze, noun_phrases
     from arsearch.documents import Document
-    from arsearch.evaluation import benchmark
+    from arsearch.evaluation.running import benchmark
     from arsearch.index import Index, build_index, open_index
     from arsearch.keyphrases.extraction import Keyphrase, extract_keyphrases, extract_keyphrases_many
     from arsearch.maintenance import check_index, export_documents, index_files, rebuild_index
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "analysis.tokens": ("Token", "analyze", "noun_phrases"),
     "documents": ("Document",),
-    "evaluation": ("benchmark",),
+    "evaluation.running": ("benchmark",),
     "index": ("Index", "build_index", "open_index"),
     "keyphrases.extraction": ("Keyphrase", "extract_keyphrases", "extract_keyphrases_many"),
     "maintenance": ("check_index", "export_documents", "index_files", "rebuild_index"),

@@ -12,7 +12,8 @@ from arsearch.cli.progress import progress_bar, showing_warnings
 from arsearch.errors import InputError
 from arsearch.evaluation import tables
 from arsearch.evaluation.collection import open_collection
-from arsearch.evaluation.experiment import Design, Experiment, run_experiment
+from arsearch.evaluation.experiment import Design, Experiment
+from arsearch.evaluation.running import run_experiment
 from arsearch.evaluation.systems import GRID
 
 FORMATS = ("table", "json", "csv", "markdown", "latex")

@@ -10,7 +10,8 @@ from arsearch import sample
 from arsearch.cli.output import plural, print_table
 from arsearch.compute.kernels import pinned
 from arsearch.evaluation.collection import Collection, open_collection
-from arsearch.evaluation.experiment import Design, run_experiment
+from arsearch.evaluation.experiment import Design
+from arsearch.evaluation.running import run_experiment
 from arsearch.evaluation.tables import summary_tables
 from arsearch.maintenance import index_files
 from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL
