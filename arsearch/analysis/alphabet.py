@@ -23,10 +23,7 @@ HAMZA, YEH = ord("ء"), ord("ي")
 FATHATAN, FATHA, DAMMA, KASRA = 0x64B, 0x64E, 0x64F, 0x650
 MADDA_ABOVE, HAMZA_ABOVE, HAMZA_BELOW, DAGGER_ALEF = "\u0653", "\u0654", "\u0655", "\u0670"
 
-LOOK_ALIKES = str.maketrans(
-    "ٱٲٳٵیېێۍےۓکڪګگۀەہھۂۃۆۇۈۋپچڤڥڨژںٹڈڑ\u06e7",
-    "اأإأيييييئككككهههههةووووبجففقزنتدري",
-)
+LOOK_ALIKES = str.maketrans("ٱٲٳٵیېێۍےۓکڪګگۀەہھۂۃۆۇۈۋپچڤڥڨژںٹڈڑ\u06e7", "اأإأيييييئككككهههههةووووبجففقزنتدري")
 
 # Applied in order to words that hold a combining hamza, a dagger alef or ءا. ^ and $ mark the ends.
 REWRITES = (

@@ -17,14 +17,7 @@ MIN_COMPOUND = 6
 HEADS = np.array(
     [
         (key_of(clitic + head + article), len(clitic + head + article), len(clitic + head))
-        for head, article in (
-            ("عبد", "ال"),
-            ("ابو", ""),
-            ("ابن", "ال"),
-            ("بور", "سع"),
-            ("كفر", "ال"),
-            ("بيت", "ال"),
-        )
+        for head, article in (("عبد", "ال"), ("ابو", ""), ("ابن", "ال"), ("بور", "سع"), ("كفر", "ال"), ("بيت", "ال"))
         for clitic in ("", "و", "ف", "ب", "ل", "ول", "وب")
     ]
 )

@@ -47,13 +47,7 @@ def _piece_end(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
 
 @helper
 def scan(
-    lexicon: Lexicon,
-    weights: Array,
-    pieces: Strings,
-    text: Array,
-    state: Array,
-    tokens: Array,
-    scratch: Scratch,
+    lexicon: Lexicon, weights: Array, pieces: Strings, text: Array, state: Array, tokens: Array, scratch: Scratch
 ) -> None:
     """Append piece numbers to `tokens` until the text ends, or `pieces` has no room for another.
 

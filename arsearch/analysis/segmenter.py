@@ -178,11 +178,7 @@ def feature_count(lexicon: Lexicon, entry: int) -> int:
 @helper
 def reading_feature(lexicon: Lexicon, readings: Array, reading: int, length: int, feature: int) -> int:
     """Return the position in the segmenter's weights of one of a reading's features."""
-    entry, proclitic, enclitic = (
-        readings[reading, ENTRY],
-        readings[reading, PROCLITIC],
-        readings[reading, ENCLITIC],
-    )
+    entry, proclitic, enclitic = (readings[reading, ENTRY], readings[reading, PROCLITIC], readings[reading, ENCLITIC])
     if feature == 0:
         value = inflection_of(lexicon, entry)
     elif feature == 1:

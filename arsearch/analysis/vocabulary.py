@@ -9,7 +9,7 @@ from arsearch.analysis.morphology import KEYS_PER_PIECE, describe
 from arsearch.analysis.pieces import COLUMNS
 from arsearch.analysis.scanner import RESERVED_PIECES, as_bytes, scan
 from arsearch.analysis.spelling import MAX_KEY_BYTES, Scratch
-from arsearch.analysis.tagger import score_word, word_features
+from arsearch.analysis.word_features import score_word, word_features
 from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.compute.strings import Strings, grown, has_room
 

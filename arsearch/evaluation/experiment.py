@@ -16,6 +16,7 @@ from arsearch.evaluation.systems import GRID, System, parse_systems
 from arsearch.retrieval.rankings import DEFAULT_MODEL
 
 Row = dict[str, Any]
+TIMED_DEPTH = 10  # The hits asked of a query that is timed.
 
 
 @dataclass(frozen=True)

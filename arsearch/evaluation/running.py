@@ -14,7 +14,7 @@ from arsearch.compute.kernels import mode, pinned
 from arsearch.compute.threads import spans
 from arsearch.errors import InputError
 from arsearch.evaluation.collection import Collection, Progress, no_progress, open_collection
-from arsearch.evaluation.experiment import Design, Experiment, Result, Row
+from arsearch.evaluation.experiment import TIMED_DEPTH, Design, Experiment, Result, Row
 from arsearch.evaluation.measures import STANDARD, NamedMeasures, Ranking, standard_measures
 from arsearch.evaluation.rankers import Ranker, ranker_for
 from arsearch.evaluation.report import render_report
@@ -25,7 +25,7 @@ from arsearch.retrieval.rankings import DEFAULT_MODEL
 
 # Queries are ranked in batches, so that whole retrieved sets need not fit in memory together.
 MAX_HITS_PER_BATCH, MAX_QUERIES_PER_BATCH = 2_000_000, 256
-TIMED_QUERIES, TIMED_DEPTH = 200, 10
+TIMED_QUERIES = 200
 EXPORTED_JUDGMENTS = "evaluated.qrels"
 
 

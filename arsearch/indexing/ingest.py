@@ -83,13 +83,7 @@ def counted(entries: Iterable[Entry], progress: Progress | None) -> Iterable[Ent
 
 
 def ingest(
-    writer: Writer,
-    sources: Sequence[str | Path],
-    options: ReadOptions,
-    *,
-    prune: bool,
-    overrule: bool,
-    build: Build,
+    writer: Writer, sources: Sequence[str | Path], options: ReadOptions, *, prune: bool, overrule: bool, build: Build
 ) -> Summary:
     """Read what has changed into the writer, and commit. With `overrule`, a later id wins a clash."""
     listing = find_files(sources)

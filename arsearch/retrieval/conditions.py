@@ -42,8 +42,7 @@ def words_of(text: str) -> list[Word]:
     key = vocabulary.keys.text
     return [
         Word(
-            (key(row[pieces.FORM]), key(row[pieces.TERM]), key(row[pieces.ROOT])),
-            row[pieces.KIND] == pieces.STOP_WORD,
+            (key(row[pieces.FORM]), key(row[pieces.TERM]), key(row[pieces.ROOT])), row[pieces.KIND] == pieces.STOP_WORD
         )
         for row in analysed.table[analysed.tokens].tolist()
         if row[pieces.KIND] >= pieces.STOP_WORD

@@ -87,11 +87,7 @@ class Engine:
             ]
             # As in Lucene, the mean leaves out the documents that have nothing in the channel.
             mean = max(sum(int(own.sum()) for own in lengths), 1) / max(sum(map(np.count_nonzero, lengths)), 1)
-            table[channel] = (
-                ranking.weights[channel],
-                ranking.k1 * (1 - ranking.b),
-                ranking.k1 * ranking.b / mean,
-            )
+            table[channel] = (ranking.weights[channel], ranking.k1 * (1 - ranking.b), ranking.k1 * ranking.b / mean)
             channel_bits |= any(own.any() for own in lengths) << channel
             if ranking.is_cosine:
                 self._compute_norms(channel)
@@ -210,10 +206,7 @@ def _rank(
     """Give each query an equal share of `scores` and `found`; its last place gets the number found."""
     places = len(found) // len(floors)
     for query in range(len(floors)):
-        own_scores, own = (
-            scores[query * places : (query + 1) * places],
-            found[query * places : (query + 1) * places],
-        )
+        own_scores, own = (scores[query * places : (query + 1) * places], found[query * places : (query + 1) * places])
         size = best_documents(scorer, lists, documents, plan, query, work, floors[query], own_scores, own)
         for place in range(size):
             own[place] += first_document

@@ -79,11 +79,7 @@ class Hit:
         return segment, tokens, self._request.matches(segment, tokens)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Hit) and (self.rank, self.score, self.id) == (
-            other.rank,
-            other.score,
-            other.id,
-        )
+        return isinstance(other, Hit) and (self.rank, self.score, self.id) == (other.rank, other.score, other.id)
 
     def __hash__(self) -> int:
         return hash(self.id)

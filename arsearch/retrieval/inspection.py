@@ -50,10 +50,7 @@ def _weighted(inverted: InvertedFile) -> Iterator[tuple[int, Array, Array, Array
 
 def postings(engine: Engine, text: str, channel: int) -> list[Posting]:
     """Return the rows of the units that a search for the text would look up, heaviest first."""
-    clauses, words = (
-        plan_queries([text], 1 << channel).query(),
-        [word for word in words_of(text) if not word.is_stop],
-    )
+    clauses, words = (plan_queries([text], 1 << channel).query(), [word for word in words_of(text) if not word.is_stop])
     if channel >= PHRASE and len(words) == 1:
         clauses = phrases_containing(engine, channel, [words[0].keys[TERM]])
     inverted, keys = engine.inverted_file(channel), engine.shared_keys.keys

@@ -56,12 +56,7 @@ class InvertedFile:
         done = 0
         for position in range(len(self.snapshot.parts)):
             for _, lengths, documents, tfs in self._runs(position):
-                yield (
-                    position,
-                    np.repeat(self._units_of_runs[done : done + len(lengths)], lengths),
-                    documents,
-                    tfs,
-                )
+                yield (position, np.repeat(self._units_of_runs[done : done + len(lengths)], lengths), documents, tfs)
                 done += len(lengths)
 
     @cached_property

@@ -80,12 +80,7 @@ class Plan(NamedTuple):
     def query(self, number: int = 0) -> list[Clause]:
         part, text = slice(self.starts[number], self.starts[number + 1]), self.keys.text
         return [
-            Clause(
-                row[CHANNEL],
-                text(row[FIRST]),
-                text(row[SECOND]) if row[SECOND] >= 0 else "",
-                *amounts[:WEIGHT],
-            )
+            Clause(row[CHANNEL], text(row[FIRST]), text(row[SECOND]) if row[SECOND] >= 0 else "", *amounts[:WEIGHT])
             for row, amounts in zip(self.clauses[part].tolist(), self.amounts[part].tolist(), strict=True)
         ]
 
@@ -189,11 +184,7 @@ def _add(plan: Plan, latest: Array, query: int, channel: int, first: int, second
         clause = plan.clauses[clause, NEXT]
     clause = plan.starts[query + 1]
     plan.starts[query + 1] += 1
-    plan.clauses[clause, CHANNEL], plan.clauses[clause, FIRST], plan.clauses[clause, SECOND] = (
-        channel,
-        first,
-        second,
-    )
+    plan.clauses[clause, CHANNEL], plan.clauses[clause, FIRST], plan.clauses[clause, SECOND] = (channel, first, second)
     plan.clauses[clause, DF] = plan.clauses[clause, LOCATED_IN] = 0
     plan.clauses[clause, NEXT], latest[first] = latest[first], clause
     plan.amounts[clause, COUNT], plan.amounts[clause, BOOST] = 1.0, boost

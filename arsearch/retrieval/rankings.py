@@ -10,15 +10,7 @@ MODELS = ("bm25", "cosine")
 DEFAULT_MODEL = "bm25"
 ALL = "all"
 # An exact form also matches its lemma and its root, so the three add up in that order of merit.
-WEIGHTS = {
-    "form": 0.45,
-    "term": 1.0,
-    "root": 1.1,
-    "vowels": 0.6,
-    "title": 0.25,
-    "phrase": 0.8,
-    "keyphrase": 0.06,
-}
+WEIGHTS = {"form": 0.45, "term": 1.0, "root": 1.1, "vowels": 0.6, "title": 0.25, "phrase": 0.8, "keyphrase": 0.06}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from arsearch.analysis import segmenter, tagger
+from arsearch.analysis import segmenter, tagger, word_features
 from arsearch.analysis.alphabet import fold
 from arsearch.analysis.grammar import ENCLITICS, OTHER, PROCLITICS, Inflection
 from arsearch.analysis.lexicon import load_lexicon, tables
@@ -37,7 +37,7 @@ def train_analyser(treebank: Path, output: Path) -> None:
 
 def fit(sentences: Sequence[Sequence[Word]]) -> Model:
     """Fit the segmenter, and then the tagger on the segmenter's readings."""
-    word, context = (np.zeros((rows, OTHER), np.int16) for rows in (tagger.WORD_WEIGHTS, tagger.CONTEXT_WEIGHTS))
+    word, context = (np.zeros((rows, OTHER), np.int16) for rows in (word_features.WORD_WEIGHTS, tagger.CONTEXT_WEIGHTS))
     with pinned(compiled=False):
         weights = _fit_segmenter([word for sentence in sentences for word in sentence])
         return _fit_tagger(sentences, Model(weights, word, context))
@@ -78,10 +78,7 @@ def _readings(word: Word) -> tuple[Array, Array]:
             continue
         if entry == segmenter.UNKNOWN:
             merits[reading] = ("ال" in parts) == word.has_article
-        elif lexicon.entries[entry, tables.INFLECTION] == Inflection.FUNCTION and word.word_class in (
-            OTHER,
-            None,
-        ):
+        elif lexicon.entries[entry, tables.INFLECTION] == Inflection.FUNCTION and word.word_class in (OTHER, None):
             merits[reading] = 6
         else:
             lemma = lexicon.texts.text(lexicon.lemmas[lexicon.entries[entry, tables.LEMMA], tables.TEXT])
@@ -103,33 +100,27 @@ def _fit_tagger(sentences: Sequence[Sequence[Word]], model: Model) -> Model:
     examples = []
     for position, token in tokens_by_position(vocabulary, text).items():
         word = by_offset[(np.searchsorted(text.bounds, position, "right") - 1) // 2].get(token.start)
-        is_open = text.table[text.tokens[position], SHAPE] >= tagger.CONTENT_SHAPES
+        is_open = text.table[text.tokens[position], SHAPE] >= word_features.CONTENT_SHAPES
         if word and is_open and word.word_class not in (None, OTHER):
             text.tags[position] = word.word_class
             examples.append(position)
     own = {piece: _word_features(vocabulary, piece) for piece in set(text.tokens[examples].tolist())}
-    columns = np.zeros((len(examples), tagger.WORD_FEATURES + tagger.CONTEXT_FEATURES), np.int32)
+    columns = np.zeros((len(examples), word_features.WORD_FEATURES + tagger.CONTEXT_FEATURES), np.int32)
     for row, position in zip(columns, examples, strict=True):
         interpret(tagger.context_features, text.table, text.tokens, text.tags, position, row)
-        row[: tagger.CONTEXT_FEATURES] += tagger.WORD_WEIGHTS
+        row[: tagger.CONTEXT_FEATURES] += word_features.WORD_WEIGHTS
         row[tagger.CONTEXT_FEATURES :] = own[text.tokens[position]]
     starts = np.arange(0, columns.size + 1, columns.shape[1], dtype=np.int32)
-    shape = (len(examples), tagger.WORD_WEIGHTS + tagger.CONTEXT_WEIGHTS)
+    shape = (len(examples), word_features.WORD_WEIGHTS + tagger.CONTEXT_WEIGHTS)
     features = csr_matrix((np.ones(columns.size), columns.ravel(), starts), shape)
     weights = np.round(_svm(features, text.tags[examples], TAGGER_C).T * TAGGER_SCALE).astype(np.int16)
-    return Model(model.segmenter, *map(np.ascontiguousarray, np.split(weights, [tagger.WORD_WEIGHTS])))
+    return Model(model.segmenter, *map(np.ascontiguousarray, np.split(weights, [word_features.WORD_WEIGHTS])))
 
 
 def _word_features(vocabulary: Vocabulary, piece: int) -> Array:
     scratch = Scratch.new()
     length, readings = interpret(
-        describe,
-        vocabulary.lexicon,
-        vocabulary.model.segmenter,
-        vocabulary.pieces,
-        piece,
-        vocabulary.keys,
-        scratch,
+        describe, vocabulary.lexicon, vocabulary.model.segmenter, vocabulary.pieces, piece, vocabulary.keys, scratch
     )
-    interpret(tagger.word_features, vocabulary.lexicon, length, readings, scratch)
-    return scratch.spare[: tagger.WORD_FEATURES]
+    interpret(word_features.word_features, vocabulary.lexicon, length, readings, scratch)
+    return scratch.spare[: word_features.WORD_FEATURES]

@@ -83,9 +83,6 @@ def _list_candidates(
             candidate_features(found.rows, row, length, highest, one)
             for feature in range(FEATURES):
                 features[count, feature] = one[feature]
-            positions[count, 0], positions[count, 1] = (
-                usual_occurrence(text, found, row),
-                found.rows[row, WORDS],
-            )
+            positions[count, 0], positions[count, 1] = (usual_occurrence(text, found, row), found.rows[row, WORDS])
             count += 1
     return count

@@ -21,14 +21,7 @@ WORD = re.compile("[ء-غف-ي]{2,}")
 ROOT = re.compile("[ءبت-غف-ي]{3,4}")  # Where it knows no root, Arramooz repeats the word.
 # Counts, on the scale of Arramooz's frequency table, for lemmas that the table lacks.
 UNLISTED_COUNT, UNLISTED_NAME_COUNT = 150, 100
-FREQUENCY_CLASSES = {
-    "noun": NOUN,
-    "noun_quant": NOUN,
-    "noun_prop": PROPN,
-    "adj": ADJ,
-    "adj_comp": ADJ,
-    "verb": VERB,
-}
+FREQUENCY_CLASSES = {"noun": NOUN, "noun_quant": NOUN, "noun_prop": PROPN, "adj": ADJ, "adj_comp": ADJ, "verb": VERB}
 ADJECTIVE_TYPES = re.compile("منسوب|صفة|تفضيل|فاعل|مفعول|مبالغة")
 SOUND_ENDING = re.compile("(ه|ت?(ا|ي|ان|ين)|ون?|ات)?")
 IMPERFECT_VOWELS = {"ضمة": "و", "كسرة": "ي", "فتحة": "ا"}

@@ -180,12 +180,7 @@ def _imperfect(past: str, doubled: bool, intensive: bool, vowel: str) -> Iterato
                 if cost == 0 or (person in "يت" and cost + stem_cost < 800) or form == stem[:-1]:
                     host = "آ" + form[1:] if person == form[:1] == "أ" else person + form
                     cost += person_cost + stem_cost
-                    yield (
-                        host,
-                        Inflection.IMPERFECT if cost < RARE else Inflection.IMPERFECT_RARE,
-                        PRESENT,
-                        cost,
-                    )
+                    yield (host, Inflection.IMPERFECT if cost < RARE else Inflection.IMPERFECT_RARE, PRESENT, cost)
         if stem_cost != 250:
             start = past[0] if past[0] in "اأ" else "ا" if len(past) == len(stem) == 3 and not intensive else ""
             start = "" if _is_hollow(past, doubled) and len(past) == 3 else start

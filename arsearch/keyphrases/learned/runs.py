@@ -45,11 +45,7 @@ class Candidates(NamedTuple):
 @helper
 def count_candidates(text: Text, document: int, found: Candidates) -> int:
     """Fill `found` for one document; return the number of candidates."""
-    start, body, stop = (
-        text.bounds[2 * document],
-        text.bounds[2 * document + 1],
-        text.bounds[2 * document + 2],
-    )
+    start, body, stop = (text.bounds[2 * document], text.bounds[2 * document + 1], text.bounds[2 * document + 2])
     mask = 1
     while mask < MAX_WORDS * (stop - start):
         mask = 2 * mask + 1
