@@ -10,6 +10,7 @@ from typing import Any
 from arsearch.documents import Document, DocumentLike, as_document, as_id
 from arsearch.errors import InputError
 from arsearch.indexing.clashes import FROM_PYTHON, admit
+from arsearch.indexing.families import drop_outdated_pieces
 from arsearch.indexing.manifest import FORMAT, MANIFEST
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Snapshot
@@ -185,7 +186,7 @@ class Index:
 
     def delete(self, ids: str | Iterable[str]) -> int:
         """Delete documents in one atomic commit; return how many of them there were."""
-        wanted = [as_id(one) for one in ([ids] if isinstance(ids, str) else ids)]
+        wanted = [as_id(one) for one in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])]
         with self._lock, transaction(self.path, previous=self.snapshot) as writer:
             writer.manifest.require_this_analyser(self.path)
             deleted = writer.delete(wanted)
@@ -243,8 +244,9 @@ def open_index(path: PathLike) -> Index:
 
 
 def _add(writer: Writer, documents: Iterable[DocumentLike]) -> None:
-    if isinstance(documents, str | os.PathLike | Mapping | Document):
+    if isinstance(documents, str | os.PathLike | Mapping | Document) or not isinstance(documents, Iterable):
         raise InputError("expected a list of documents; to index files, use arsearch.index_files")
     new = writer.build(Entry(FROM_PYTHON, number, as_document(item)) for number, item in enumerate(documents, 1))
     for reason in admit(writer, new, (), {}, replace=True).rejected.values():
         raise InputError(reason)
+    drop_outdated_pieces(writer, new, FROM_PYTHON, recut=False)

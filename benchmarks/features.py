@@ -15,7 +15,7 @@ from peers import read
 import arsearch
 from arsearch import parse_query
 from arsearch.compute.kernels import pinned
-from arsearch.retrieval.records import hit_record
+from arsearch.retrieval.hits import hit_record
 
 QUERIES, RUNS = 100, 5
 

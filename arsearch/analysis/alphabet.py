@@ -40,8 +40,9 @@ REWRITES = (
         (spelling.replace("-", DAGGER_ALEF), spelling.replace("-", ""))
         for spelling in ("حم-ن", "ه-ذ", "ه-ؤل", "ه-كذ", "ذ-لك", "ل-كن", "إل-ه", "لل-ه", "ول-ئك", "ى-$", "ا-")
     ],
-    *[("و" + DAGGER_ALEF + "ة", "اة"), ("و" + DAGGER_ALEF + "ا$", "ا"), ("ى" + DAGGER_ALEF, "ا")],
-    *[("^ي" + DAGGER_ALEF + "أي", "^أي"), (DAGGER_ALEF, "ا")],
+    *[("و" + DAGGER_ALEF + "ة", "اة"), ("و" + DAGGER_ALEF + "ا$", "ا$"), ("ى" + DAGGER_ALEF, "ا")],
+    # The mushaf joins the vocative يا to its noun.
+    *[("^ي" + DAGGER_ALEF, "^"), ("^وي" + DAGGER_ALEF, "^و"), (DAGGER_ALEF, "ا")],
 )
 
 # Folded letters are numbered from 1, so that twelve of them pack into one integer: a *key*.

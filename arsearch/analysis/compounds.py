@@ -44,18 +44,30 @@ def _seam(letters: Array, length: int) -> int:
 
 
 @helper
+def _zero_width_space(text: Array, start: int, stop: int) -> int:
+    """Return the byte after the first one, which may be a stray mark in a word or all that parts two."""
+    for position in range(start, stop - 3):
+        if text[position] == 0xE2 and text[position + 1] == 0x80 and text[position + 2] == 0x8B:
+            return position + 3
+    return stop
+
+
+@helper
 def first_part_end(lexicon: Lexicon, weights: Array, text: Array, start: int, stop: int, scratch: Scratch) -> int:
     """Return the byte at which a compound name's second part starts, or `stop` for any other word."""
     if stop - start < 2 * MIN_COMPOUND:
         return stop
     length = normalise(lexicon, text, start, stop, scratch, False)
     seam = _seam(scratch.letters, length)
-    if not seam:
+    gap = _zero_width_space(text, start, stop)
+    if not seam and gap == stop:
         return stop
     _, best = segment(lexicon, weights, scratch, length)
     word_class = class_of_entry(lexicon, scratch.readings[best, ENTRY])
     if word_class != PROPN and word_class != UNKNOWN_CLASS:
         return stop
+    if not seam:
+        return gap if word_class == UNKNOWN_CLASS else stop
     while start < stop:
         row, following = read_character(lexicon, text, start)
         if seam <= 0 and class_of(row) != MARK:

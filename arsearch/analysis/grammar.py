@@ -55,7 +55,7 @@ class Proclitic(NamedTuple):
     cost: int
 
 
-_CONJUNCTIONS = {"": 0, "و": 220, "ف": 480}
+_CONJUNCTIONS = {"": 0, "و": 220, "ف": 480, "فو": 900}  # The last opens an oath: فوالله.
 _PARTICLES = (
     Proclitic((), "", 0, BARE, 0),
     Proclitic(("ال",), "ال", 2, AFTER_ARTICLE, 30),

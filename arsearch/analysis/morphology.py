@@ -7,12 +7,12 @@ import numpy as np
 
 from arsearch.analysis import alphabet, pieces
 from arsearch.analysis.alphabet import ARABIC, FATHA, KASRA, MAX_KEY_LETTERS
-from arsearch.analysis.grammar import ENCLITIC_LENGTH, PROCLITIC_LENGTH, PROCLITICS
+from arsearch.analysis.grammar import ENCLITIC_LENGTH, ENCLITICS, PROCLITIC_LENGTH, PROCLITICS
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.pieces import CLITICS, ENTRY, FLAGS, FORM, FREQUENCY, HOST, KIND, LETTERS, ROOT, TERM, VOWELS
 from arsearch.analysis.scanner import FIELD_END_BYTE
-from arsearch.analysis.segmenter import ENCLITIC, FUNCTION, PROCLITIC, UNKNOWN, segment
+from arsearch.analysis.segmenter import ENCLITIC, FUNCTION, PROCLITIC, SCORE, UNKNOWN, segment
 from arsearch.analysis.segmenter import ENTRY as READING_ENTRY
 from arsearch.analysis.spelling import Scratch, class_of, encode_folded, normalise, pack_key, read_character
 from arsearch.analysis.stemmer import heavy_stem, light_stem_end
@@ -20,6 +20,10 @@ from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings, intern, intern_from
 
 KEYS_PER_PIECE = 4
+# So unlikely a reading of a word that ends as loans do may be an accident, as كوّروا + نا is for
+# كورونا. It gives no root.
+DOUBTFUL_SCORE = 50
+LOAN_ENDINGS = sum(1 << ENCLITICS.index(ending) for ending in ("نا", "ني", "ي", "ك"))
 HOST_PRIME = 2**31 - 1
 PROCLITIC_FLAGS = np.array(
     [
@@ -102,20 +106,20 @@ def _vowelled_key(lexicon: Lexicon, text: Array, start: int, stop: int, keys: St
 @helper
 def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings, scratch: Scratch) -> None:
     letters, readings, row = scratch.letters, scratch.readings, scratch.row
-    entry, proclitic, enclitic = (
-        readings[reading, READING_ENTRY],
-        readings[reading, PROCLITIC],
-        readings[reading, ENCLITIC],
-    )
+    entry = readings[reading, READING_ENTRY]
+    proclitic, enclitic = readings[reading, PROCLITIC], readings[reading, ENCLITIC]
     start, stop = PROCLITIC_LENGTH[proclitic], length - ENCLITIC_LENGTH[enclitic]
     row[ENTRY], row[CLITICS] = entry, proclitic << pieces.ENCLITIC_BITS | enclitic
     row[FLAGS] = PROCLITIC_FLAGS[proclitic] | (pieces.HAS_PRONOUN if enclitic else 0)
     row[HOST] = pack_key(letters, start, min(stop, start + MAX_KEY_LETTERS)) % HOST_PRIME
     row[LETTERS] = stop - start
+    is_unlikely = readings[reading, SCORE] < DOUBTFUL_SCORE
+    is_doubtful = entry == UNKNOWN or (is_unlikely and LOAN_ENDINGS >> enclitic & 1 == 1)
+    if is_doubtful:
+        stem_start, stem_stop = heavy_stem(letters, 0, length)
+        row[ROOT] = _key(keys, scratch, stem_start, stem_stop)
     if entry == UNKNOWN:
         row[TERM] = _key(keys, scratch, start, light_stem_end(letters, start, stop))
-        start, stop = heavy_stem(letters, 0, length)
-        row[ROOT] = _key(keys, scratch, start, stop)
         return
     lemma = lexicon.entries[entry, tables.LEMMA]
     row[TERM] = intern_from(keys, lexicon.texts, lexicon.lemmas[lemma, tables.TEXT])
@@ -125,4 +129,5 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
         row[FLAGS] |= pieces.IS_FUNCTION_WORD | (pieces.GOVERNS_NOUN if properties & tables.GOVERNS_NOUN else 0)
         row[FLAGS] |= pieces.GOVERNS_VERB if properties & tables.GOVERNS_VERB else 0
         row[KIND] = pieces.STOP_WORD if properties & tables.IS_STOP else pieces.CONTENT_WORD
-    row[ROOT] = intern_from(keys, lexicon.texts, lexicon.lemmas[lemma, tables.ROOT_TEXT])
+    if not is_doubtful:
+        row[ROOT] = intern_from(keys, lexicon.texts, lexicon.lemmas[lemma, tables.ROOT_TEXT])

@@ -9,8 +9,8 @@ import numpy as np
 
 from arsearch.analysis.alphabet import ARABIC, MARK
 from arsearch.analysis.compounds import first_part_end
-from arsearch.analysis.lexicon.tables import Lexicon
-from arsearch.analysis.spelling import MAX_WORD_CHARACTERS, Scratch, class_of, read_character
+from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
+from arsearch.analysis.spelling import MAX_WORD_CHARACTERS, Scratch, class_of, letters_in, read_character
 from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings, find, has_room, intern, prefetch
 
@@ -33,16 +33,36 @@ def _piece_end(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
     """Return where the piece that starts here ends, and its class if it is a word, else 0."""
     row, position = read_character(lexicon, text, position)
     script = class_of(row) if class_of(row) >= ARABIC else 0
-    characters = 1
+    characters, previous = 1, row
     while text[position] != FIELD_END_BYTE:
         row, following = read_character(lexicon, text, position)
         kind = class_of(row)
         if script and kind == script and characters < MAX_WORD_CHARACTERS:
             characters += 1
-        elif kind >= ARABIC or (script and kind != MARK):
+        elif kind >= ARABIC or (script and kind != MARK and not _groups_thousands(lexicon, text, position, previous)):
             break
-        position = following
+        position, previous = following, row
     return position, script
+
+
+@helper
+def _is_digit(lexicon: Lexicon, row: int) -> bool:
+    return row > 0 and letters_in(row) == 1 and 0x30 <= lexicon.expansions[row >> CLASS_BITS + LENGTH_BITS] <= 0x39
+
+
+@helper
+def _groups_thousands(lexicon: Lexicon, text: Array, position: int, previous: int) -> bool:
+    """Whether this is a comma, or ٬, between a digit and exactly three more: 1,000 is the number 1000."""
+    is_comma = text[position] == 0x2C or (text[position] == 0xD9 and text[position + 1] == 0xAC)
+    if not is_comma or not _is_digit(lexicon, previous):
+        return False
+    digits, position = 0, read_character(lexicon, text, position)[1]
+    while digits < 4 and text[position] != FIELD_END_BYTE:
+        row, position = read_character(lexicon, text, position)
+        if not _is_digit(lexicon, row):
+            break
+        digits += 1
+    return digits == 3
 
 
 @helper

@@ -62,7 +62,7 @@ SEGMENTER_WEIGHTS = (CLASSES + 1) * FEATURES * FEATURE_VALUES
 def segment(lexicon: Lexicon, weights: Array, scratch: Scratch, length: int) -> tuple[int, int]:
     """Score the readings of the word in `scratch.letters`; return how many there are, and the best."""
     letters, readings = scratch.letters, scratch.readings
-    head = pack_key(letters, 0, min(length, 4))
+    head = pack_key(letters, 0, min(length, 5))
     enclitics = _matching_enclitics(letters, length)
     count = 0
     for proclitic in range(len(PROCLITIC_KEY)):

@@ -9,7 +9,7 @@ from arsearch.analysis.grammar import ADJ, CLASS_NAMES, ENCLITICS, NOUN, PROCLIT
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.wordlists import function_words
 from arsearch.analysis.phrases import NONE, phrase_ends
-from arsearch.analysis.pieces import CLITICS, ENTRY, FLAGS, KIND, ROOT, TERM
+from arsearch.analysis.pieces import CLITICS, ENTRY, FLAGS, KIND, TERM
 from arsearch.analysis.scanner import GLUE
 from arsearch.analysis.text import DEFAULT_TAGGER, Text, analyse
 from arsearch.analysis.vocabulary import Vocabulary
@@ -114,7 +114,7 @@ def _sense(
         if row[FLAGS] & pieces.IS_FUNCTION_WORD:
             _, pos, tag, _ = function_words()[lemma]
         elif lexicon.lemmas[lemma, tables.PROPERTIES] & tables.HAS_ROOT and word_class != PROPN:
-            root = keys[row[ROOT]]
+            root = lexicon.texts.text(lexicon.lemmas[lemma, tables.ROOT_TEXT])
     proclitic, enclitic = divmod(row[CLITICS], 1 << pieces.ENCLITIC_BITS)
     is_stop = row[KIND] == pieces.STOP_WORD
     return PROCLITICS[proclitic].parts, ENCLITICS[enclitic], keys[row[TERM]], root, pos, tag, is_stop

@@ -31,7 +31,9 @@ from arsearch.sources import ReadOptions
 @units_option
 @tagger_option
 @field_options
-@click.option("--passages", type=click.IntRange(1), metavar="N", help="Cut documents into passages of about N words.")
+@click.option(
+    "--passages", type=click.IntRange(0), metavar="N", help="Cut documents into passages of about N words; 0 for whole."
+)
 @click.option("--prefix-ids", is_flag=True, help="Put each file's name before its records' ids.")
 @click.option("--replace", is_flag=True, help="Let a document replace one with its id from another source.")
 @click.option("--prune", is_flag=True, help="Remove the documents whose files are gone from the named folders.")

@@ -13,10 +13,9 @@ from arsearch.compute.threads import spans
 from arsearch.index import Index, open_index
 from arsearch.indexing.units import UNITS
 from arsearch.retrieval.explain import explain
-from arsearch.retrieval.hits import Hit, Hits
+from arsearch.retrieval.hits import Hit, Hits, hit_record
 from arsearch.retrieval.query import parse_query
 from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL, MODELS
-from arsearch.retrieval.records import hit_record
 from arsearch.retrieval.snippets import Excerpt
 
 HITS_PER_STEP = 20_000  # Of a run, between printing and moving the progress bar.

@@ -4,6 +4,7 @@ A source is admitted whole or not at all. It is rejected if it repeats an id, or
 replacing is allowed, if it has an id that another source holds.
 """
 
+import os
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -108,4 +109,6 @@ def _reason(parts: list[Part], holders: _Holders, earlier: int, later: int) -> s
     if first == second:
         return f"{second}:{line}: the id {shared!r} is repeated from {first}:{first_line}"
     advice = "use --prefix-ids to keep both, or --replace to keep the later"
+    if first not in _DESCRIPTIONS.values() and not os.path.lexists(first):
+        advice = "that file is gone, so if this is it under a new name, use --replace"
     return f"{second}:{line}: the id {shared!r} already belongs to {first}: {advice}"

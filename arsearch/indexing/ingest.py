@@ -11,6 +11,7 @@ import numpy as np
 from arsearch.errors import InputError
 from arsearch.indexing.builder import build_segments
 from arsearch.indexing.clashes import FROM_STANDARD_INPUT, admit
+from arsearch.indexing.families import drop_outdated_pieces
 from arsearch.indexing.ledger import Ledger, Record, read_ledger, stamp_of, write_ledger
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.storage import StoredFile
@@ -96,16 +97,18 @@ def ingest(
     missing = _documents_from(writer, gone, remove=prune)
     tasks, records = _plan(listing.files, ledger, folders, options, writer.manifest.generation)
     built = build(tasks, writer.folder, writer.manifest.settings) if tasks else Built([], {})
-    admission = admit(writer, writer.open_parts(built.segments), records, built.rejected, overrule)
+    new = writer.open_parts(built.segments)
+    admission = admit(writer, new, records, built.rejected, overrule)
+    if any(task.file.path is None for task in tasks) and FROM_STANDARD_INPUT not in admission.rejected:
+        drop_outdated_pieces(writer, new, FROM_STANDARD_INPUT, recut=bool(options.passages))
     ledger |= {path: record for path, record in records.items() if path not in admission.rejected}
     problems = [*listing.problems, *admission.rejected.values()]
-    if not listing.files and not problems and writer.is_new:
-        raise InputError(
-            f"no documents in {', '.join(map(str, sources))}: it holds no file of a type that arsearch reads"
-        )
+    if not problems and writer.is_new and not admission.added:
+        named = ", ".join(map(str, sources))
+        raise InputError(f"no documents in {named}: its files are empty, or of types that arsearch does not read")
     if ledger != before:
         write_ledger(writer, ledger)
-    if ledger != before or admission.added or admission.replaced:
+    if admission.added or admission.replaced or (ledger != before and not writer.is_new):
         writer.commit()
     return Summary(
         documents=sum(part.documents for part in writer.parts),
@@ -113,7 +116,7 @@ def ingest(
         replaced=admission.replaced,
         removed=admission.removed + (missing if prune else 0),
         gone=0 if prune else missing,
-        unchanged_files=len(listing.files) - len(tasks),
+        unchanged_files=sum(file.path is not None for file in listing.files) - len(records),
         unsupported_files=listing.skipped,
         problems=problems,
     )
@@ -169,7 +172,9 @@ def _plan(
         record = Record(known.name if known else _free_name(file.name, file.path, names), stamp_of(file.path), options)
         names.add(record.name)
         if record != known:
-            tasks.append(Task(replace(file, name=record.name), options))
+            # An empty file in a folder simply has no documents. Named by itself, it is a mistake.
+            if record.stamp[:1] != (0,) or not any(map(file.path.is_relative_to, folders)):
+                tasks.append(Task(replace(file, name=record.name), options))
             records[str(file.path)] = record
     return tasks, records
 

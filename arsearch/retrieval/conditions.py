@@ -9,6 +9,7 @@ from arsearch.analysis.alphabet import fold
 from arsearch.analysis.grammar import PROCLITIC_LENGTH
 from arsearch.analysis.morphology import PROCLITIC_FLAGS
 from arsearch.analysis.scanner import as_bytes
+from arsearch.analysis.segmenter import UNKNOWN
 from arsearch.analysis.text import analyse
 from arsearch.compute.bits import read_narrow
 from arsearch.compute.kernels import Array, expect, helper, kernel
@@ -20,6 +21,7 @@ from arsearch.retrieval.query import Condition
 from arsearch.retrieval.weights import Lists
 
 LEVEL_CHANNELS = {"form": FORM, "term": TERM, "root": ROOT, "prefix": FORM}
+MIN_NAME = 4
 ARTICLE = "ال".encode()
 
 
@@ -28,6 +30,7 @@ class Word(NamedTuple):
 
     keys: tuple[str, str, str]
     is_stop: bool
+    is_unknown: bool  # An Arabic word that the lexicon lacks.
 
 
 class Pattern(NamedTuple):
@@ -42,7 +45,9 @@ def words_of(text: str) -> list[Word]:
     key = vocabulary.keys.text
     return [
         Word(
-            (key(row[pieces.FORM]), key(row[pieces.TERM]), key(row[pieces.ROOT])), row[pieces.KIND] == pieces.STOP_WORD
+            (key(row[pieces.FORM]), key(row[pieces.TERM]), key(row[pieces.ROOT])),
+            row[pieces.KIND] == pieces.STOP_WORD,
+            row[pieces.ENTRY] == UNKNOWN and not row[pieces.FLAGS] & (pieces.IS_FOREIGN | pieces.IS_NUMBER),
         )
         for row in analysed.table[analysed.tokens].tolist()
         if row[pieces.KIND] >= pieces.STOP_WORD
@@ -63,7 +68,22 @@ def pattern_of(segment: Segment, condition: Condition, words: list[Word]) -> Pat
         keys = key_numbers(segment, [typed])
         if keys[0] != ABSENT and (segment.text.keys[ROOT] == keys[0]).any():
             return Pattern(segment.text.keys[ROOT], keys)
-    return Pattern(segment.text.keys[channel], key_numbers(segment, [word.keys[channel] for word in words]))
+    pattern = Pattern(segment.text.keys[channel], key_numbers(segment, [word.keys[channel] for word in words]))
+    return _with_clitic_forms(segment, pattern, words) if channel == TERM else pattern
+
+
+def _with_clitic_forms(segment: Segment, pattern: Pattern, words: list[Word]) -> Pattern:
+    """Let بايدن match وبايدن: outside the lexicon, a lemma may still carry a proclitic."""
+    key_of_piece, keys = pattern
+    for word in dict.fromkeys(word for word in words if word.is_unknown):
+        lemma, root = word.keys[TERM], key_numbers(segment, [word.keys[ROOT]])[0]
+        kin = np.flatnonzero(segment.text.keys[ROOT] == root) if root != ABSENT else np.zeros(0, np.intp)
+        lemmas = segment.keys.texts(segment.text.keys[TERM, kin])
+        kin = kin[[own.endswith(lemma) or (len(own) >= MIN_NAME and lemma.endswith(own)) for own in lemmas]]
+        if len(kin):
+            key_of_piece = key_of_piece.copy()
+            keys[[other.keys[TERM] == lemma for other in words]] = key_of_piece[kin] = key_of_piece[kin[0]]
+    return Pattern(key_of_piece, keys)
 
 
 def _starting_with(segment: Segment, prefix: bytes) -> Array:

@@ -109,7 +109,9 @@ def typed_value(text: str) -> frozenset[Value] | Test:
         low, _, high = text.partition("..")
         return given_value((low or None, high or None))
     wanted = _loose(_comparable(text))
-    return lambda value: _loose(value) == wanted
+    # A year, or a month, also stands for its dates.
+    period = f"{wanted}-" if re.fullmatch(r"\d{4}(-\d\d)?", str(wanted)) else None
+    return lambda value: _loose(value) == wanted or bool(period and str(value).startswith(period))
 
 
 def _loose(value: Value) -> Value:

@@ -1,6 +1,7 @@
 """Search results. Their fields load on first use, from the commit that was searched."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, overload
 
 from arsearch.documents import Document
@@ -81,6 +82,10 @@ class Hit:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and (self.rank, self.score, self.id) == (other.rank, other.score, other.id)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle or a copy leaves the index behind, and so has its fields loaded."""
+        return SimpleNamespace, (), hit_record(self) | {"text": self.text}
+
     def __hash__(self) -> int:
         return hash(self.id)
 
@@ -126,6 +131,9 @@ class Hits(Sequence[Hit]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, list | Hits) and self._list() == list(other)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._list(),)
+
     def __add__(self, other: Iterable[Hit]) -> list[Hit]:
         return [*self, *other]
 
@@ -134,3 +142,9 @@ class Hits(Sequence[Hit]):
 
     def __repr__(self) -> str:
         return repr(self._list())
+
+
+def hit_record(hit: Hit) -> dict[str, Any]:
+    """The JSON form of a hit, for the command line and the API."""
+    fields = ("rank", "id", "score", "title", "snippet", "highlights", "keyphrases", "metadata")
+    return {field: getattr(hit, field) for field in fields}

@@ -10,6 +10,7 @@ import numpy as np
 from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.kernels import Array, kernel
 from arsearch.compute.strings import ABSENT
+from arsearch.errors import InputError
 from arsearch.indexing.segment import Segment
 from arsearch.indexing.units import FORM, PHRASE, ROOT, TERM
 from arsearch.retrieval import filters
@@ -97,6 +98,8 @@ class Request:
     @cached_property
     def allowed(self) -> list[Array]:
         """For each part, the live documents that pass the filters and the conditions."""
+        if not isinstance(self.where or {}, Mapping):
+            raise InputError(f"where must map fields to values, and is {self.where!r}")
         tests = [(field, filters.given_value(value), False) for field, value in (self.where or {}).items()]
         tests += [(f.field, filters.typed_value(f.value), f.is_negated) for f in self.query.filters]
         channels, masks = self.engine.snapshot.manifest.settings.channels, []

@@ -26,6 +26,8 @@ class Searcher:
         self._prepared: dict[tuple[str, str], Prepared] = {}
 
     def prepared(self, unit: str, model: str) -> Prepared:
+        if not isinstance(unit, str) or not isinstance(model, str):
+            raise InputError(f'the unit and the model must be strings, such as "term+root" and "bm25", not {unit!r}')
         if (unit, model) not in self._prepared:
             ranking = ranking_for(unit, model, self.engine.snapshot.manifest.settings)
             self._prepared[unit, model] = self.engine.prepare(ranking)

@@ -28,7 +28,7 @@ class ReadOptions:
     prefix_ids: bool = False
 
     def __post_init__(self) -> None:
-        if self.passages is not None and self.passages < 1:
+        if self.passages is not None and self.passages < 0:
             raise InputError(f"a passage must have at least one word, not {self.passages}")
 
 

@@ -9,10 +9,9 @@ from arsearch import __version__
 from arsearch.index import Index
 from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.units import UNITS
-from arsearch.retrieval.hits import Hit, Hits
+from arsearch.retrieval.hits import Hit, Hits, hit_record
 from arsearch.retrieval.query import parse_query
 from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL, MODELS
-from arsearch.retrieval.records import hit_record
 from arsearch.web import schemas
 
 MAX_K, MAX_OFFSET, MAX_QUERY_CHARACTERS, MAX_COMPLETIONS = 100, 10_000, 2000, 20

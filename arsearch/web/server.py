@@ -10,8 +10,8 @@ from arsearch.compute.kernels import expect
 from arsearch.errors import InputError
 from arsearch.index import Index
 from arsearch.retrieval.conditions import words_of
+from arsearch.retrieval.hits import hit_record
 from arsearch.retrieval.query import parse_query
-from arsearch.retrieval.records import hit_record
 from arsearch.web.app import create_app
 from arsearch.web.guard import LOOPBACK_NAMES
 

@@ -32,7 +32,11 @@ def token(word):
         "الرحمن ٱلرَّحْمَٰنِ",
         "إبراهيم إِبْرَٰهِـۧمَ",
         "الله ﷲ",
-        "1998 ١٩٩٨ ۱۹۹۸",
+        "1998 ١٩٩٨ ۱۹۹۸ 1,998 ١٬٩٩٨",
+        "مريم يَٰمَرْيَمُ",
+        "الربا ٱلرِّبَوٰا۟",
+        "امرأة المرأة النساء",
+        "المكتبة المك\u200bتبة",
         "cafe Café CAFE ｃａｆｅ",
     ],
 )
@@ -51,6 +55,9 @@ def test_spellings_of_a_word_share_a_lemma(spellings):
         ("مستشفى", "شفي", "مستشفاه المستشفيات"),
         ("باع", "بيع", "يبيع باعوا سيبيعون يبيعها"),
         ("دعا", "دعو", "يدعو يدعون دعوا"),
+        ("نام", "نوم", "نام ينام ناموا"),
+        ("عاد", "عود", "عاد يعود"),
+        ("طار", "طير", "طار يطير"),
         ("وصل", "وصل", "يصل سنصل وصلوا"),
         ("استطاع", "طوع", "يستطيع استطعنا يستطع"),
         ("التزام", "لزم", "التزام الالتزام بالتزاماته"),
@@ -65,6 +72,7 @@ def test_inflections_share_a_lemma_and_a_root(lemma, root, forms):
     ("word", "proclitics", "enclitic"),
     [
         ("وللمكتبات", ("و", "ل", "ال"), ""),
+        ("فوالله", ("ف", "و"), ""),
         ("للجنة", ("ل", "ال"), ""),
         ("فبمدارسهم", ("ف", "ب"), "هم"),
         ("وسيكتبها", ("و", "س"), "ها"),
@@ -87,7 +95,7 @@ def test_names_have_no_root():
     assert [(t.lemma, t.root, t.tag) for t in names] == [(name, "", "NNP") for name in ("محمد", "سليمان", "لندن")]
 
 
-@pytest.mark.parametrize("word", ["بلوكتشين", "زيلينسكي", "فيسبوكر", "كريبتو", "واتسابي"])
+@pytest.mark.parametrize("word", ["بلوكتشين", "زيلينسكي", "فيسبوكر", "كريبتو", "واتسابي", "كورونا"])
 def test_a_word_outside_the_lexicon_meets_its_clitic_forms(word, build):
     forms = [clitics + word for clitics in ("", "ال", "و", "ب", "لل", "وبال")]
     index = build(*forms, "نص آخر")
@@ -106,3 +114,8 @@ def test_a_compound_name_is_found_with_or_without_its_space(name, build):
 @pytest.mark.parametrize("word", ["أبواب", "أبوها", "والدين", "وبالله"])
 def test_a_common_word_is_not_cut_like_a_compound(word):
     assert " " not in token(word).lemma
+
+
+def test_separators_that_do_separate(build):
+    assert [t.text for t in arsearch.analyze("1,2 3,4567 10:30")] == ["1", "2", "3", "4567", "10", "30"]
+    assert len(build("مصادر\u200bالطاقة").search("طاقة", unit="term")) == 1

@@ -126,3 +126,26 @@ def test_an_index_inside_its_own_source_is_skipped_and_keeps_its_units(write, ru
     assert counts(run(".")[0]) == (0, 0, 0, 0, 1)
     with pytest.raises(arsearch.InputError, match="rebuild"):
         run(".", units="root")
+
+
+def test_a_document_from_standard_input_or_python_replaces_its_passages(run, monkeypatch, tmp_path):
+    def send(sentences, passages):
+        line = '{"id": "d", "text": "%s"}' % ("جملة قصيرة هنا. " * sentences)
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(line.encode())))
+        return sorted(run("-", options=arsearch.ReadOptions(passages=passages))[1])
+
+    assert send(1, None) == ["d"]
+    assert len(send(100, 3)) == 100
+    assert send(2, 3) == ["d#1", "d#2"]
+    index = arsearch.open_index(tmp_path / "ix")
+    index.add([{"id": "d", "text": "نص"}])
+    assert [document.id for document in index] == ["d"]
+
+
+def test_an_emptied_file_in_a_folder_loses_its_documents(write, run):
+    write("in/a.txt", "نص")
+    write("in/b.txt", "نص")
+    run("in")
+    write("in/a.txt", "")
+    summary, texts = run("in")
+    assert (summary.problems, summary.removed, list(texts)) == ([], 1, ["in/b.txt"])

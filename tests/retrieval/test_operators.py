@@ -1,4 +1,5 @@
 import datetime
+import pickle
 import random
 
 import pytest
@@ -15,8 +16,11 @@ def found(index, text, **options):
 
 
 def has(fields, text, level):
-    wanted = [word.keys[level] for word in words_of(text)]
-    keys = [[word.keys[level] for word in field] for field in fields]
+    def key(word):
+        # Outside the lexicon a lemma keeps its proclitic, and operators see through that.
+        return word.keys[level].removeprefix("ب") if level == 1 and word.is_unknown else word.keys[level]
+
+    wanted, keys = [key(word) for word in words_of(text)], [[key(word) for word in field] for field in fields]
     return any(own[i : i + len(wanted)] == wanted for own in keys for i in range(len(own)))
 
 
@@ -120,3 +124,15 @@ def test_a_snippet_is_the_best_passage_with_whole_words_highlighted(build):
 def test_a_snippet_stays_short_beside_a_huge_gap(build):
     (hit,) = build("مقدمة" + "-" * 100_000 + "الهدف هنا" + " " * 100_000 + "خاتمة").search("الهدف")
     assert hit.snippet == "الهدف هنا"
+
+
+def test_operators_see_through_the_clitics_of_a_name_outside_the_lexicon(build):
+    index = build("قال ترامب وبايدن", "قال بايدن لترامب", "قال ترامب")
+    assert found(index, "+بايدن") == found(index, "+وبايدن +ترامب") == {"0", "1"}
+    assert found(index, '"ترامب بايدن"') == {"0"}
+    assert found(index, "ترامب -بايدن") == {"2"}
+
+
+def test_hits_can_be_pickled(build):
+    (hit,) = pickle.loads(pickle.dumps(build("نص قصير").search("قصير")))
+    assert (hit.id, hit.snippet, hit.highlights) == ("0", "نص قصير", [(3, 7)])

@@ -42,6 +42,7 @@ HAMZA_SPELLINGS = (
     (re.compile("(?<=.)ؤ"), "و", 650),
     (re.compile("(?<=.)ئ(?=.)"), "ي", 650),
 )
+SAME = "SAME"
 HAS_HAMZA = re.compile(".[أؤئء]")
 MIN_COUNT_TO_MISSPELL = 1000
 
@@ -112,7 +113,7 @@ def _spellings(hosts: Iterable[Host], lemma: Lemma) -> Iterator[Host]:
 
 def _entries(lemmas: list[Lemma], second_opinion: dict[str, str]) -> Array:
     irregular: dict[tuple[str, bool], list[Host]] = defaultdict(list)
-    for text, name, *forms in rows("irregular.txt"):
+    for text, name, *forms in (row for row in rows("irregular.txt") if row[1] != SAME):
         inflection = Inflection[name]
         irregular[text, inflection in ACCEPTS] += [
             (f, inflection, ACCEPTS.get(inflection, NOMINAL), 100) for f in forms
@@ -144,7 +145,9 @@ def _log_count(count: int) -> int:
 
 
 def _lemma_table(lemmas: list[Lemma]) -> tuple[Array, Strings]:
-    usual = _usual_spellings(lemmas)
+    usual, roots = _usual_spellings(lemmas), {(lemma.text, lemma.word_class): lemma.root for lemma in lemmas}
+    same = {form: text for text, name, *forms in rows("irregular.txt") if name == SAME for form in forms}
+    usual |= same
     counts: Counter[str] = Counter()
     for lemma in lemmas:
         counts[usual[lemma.text]] += lemma.count
@@ -152,9 +155,10 @@ def _lemma_table(lemmas: list[Lemma]) -> tuple[Array, Strings]:
     table = np.zeros((len(lemmas), 4), np.int32)
     for row, lemma in zip(table, lemmas, strict=True):
         text = usual[lemma.text]
+        root = roots[text, NOUN] if lemma.text in same else lemma.root
         row[tables.TEXT] = numbers.setdefault(text, len(numbers))
-        row[tables.ROOT_TEXT] = numbers.setdefault(lemma.root or suffixless(text), len(numbers))
-        row[tables.PROPERTIES] = tables.HAS_ROOT * bool(lemma.root)
+        row[tables.ROOT_TEXT] = numbers.setdefault(root or suffixless(text), len(numbers))
+        row[tables.PROPERTIES] = tables.HAS_ROOT * bool(root)
         row[tables.FREQUENCY] = _log_count(counts[text])
     for row, word in zip(table, function_words(), strict=False):
         row[tables.PROPERTIES] = sum(PROPERTY_BITS.get(name, 0) for name in word.properties)

@@ -67,7 +67,7 @@ def read_lemmas() -> tuple[list[Lemma], dict[str, str]]:
     lemmas = Lemmas()
     _read_frequencies(lemmas)
     _read_nouns(lemmas)
-    _read_verbs(lemmas)
+    _read_verbs(lemmas, second_opinion)
     _read_simplemma_nouns(lemmas, second_opinion)
     _read_names(lemmas)
     in_use = {lemma.text for lemma in lemmas.values() if lemma.vowellings and lemma.word_class in (NOUN, ADJ)}
@@ -84,9 +84,10 @@ def _rows(database: str, query: str) -> Iterator[Any]:
         yield from connection.execute(query)
 
 
-def _vowelling(vowelled: str) -> str:
-    """Keep the marks on which Arramooz's tables agree: inner damma and kasra."""
-    return re.sub("[\u064b-\u064e\u0651\u0652]|[\u064b-\u0652]+$", "", vowelled)
+def _vowelling(vowelled: str, word_class: int) -> str:
+    """Keep the marks on which Arramooz's tables agree: inner damma and kasra, and a verb's last shadda."""
+    is_doubled = word_class == VERB and "\u0651" in vowelled[-2:]
+    return re.sub("[\u064b-\u064e\u0651\u0652]|[\u064b-\u0652]+$", "", vowelled) + "\u0651" * is_doubled
 
 
 def _read_frequencies(lemmas: Lemmas) -> None:
@@ -94,7 +95,7 @@ def _read_frequencies(lemmas: Lemmas) -> None:
         if kind in FREQUENCY_CLASSES:
             lemma = lemmas.add(unvowelled(vowelled), FREQUENCY_CLASSES[kind], 0)
             lemma.count += int(count)
-            lemma.vowellings[_vowelling(vowelled)] = int(count)
+            lemma.vowellings[_vowelling(vowelled, lemma.word_class)] = int(count)
             if lemma.word_class == VERB and len(lemma.text) > 3:
                 lemma.pasts.add((vowelled, "ي"))
 
@@ -102,7 +103,7 @@ def _read_frequencies(lemmas: Lemmas) -> None:
 def _offer_root(lemma: Lemma, vowelled: str, root: str, best: dict[int, int]) -> None:
     """Give the lemma the root of its most frequent vowelling."""
     root = re.sub("[أإآؤئ]|^ا", "ء", re.split("[،; ]", unvowelled(root))[0]).replace("ى", "ي")
-    count = lemma.vowellings.get(_vowelling(vowelled), 0)
+    count = lemma.vowellings.get(_vowelling(vowelled, lemma.word_class), 0)
     if ROOT.fullmatch(root) and count > best.get(id(lemma), -1):
         lemma.root, best[id(lemma)] = root, count
 
@@ -122,7 +123,9 @@ def _read_nouns(lemmas: Lemmas) -> None:
             lemma.takes_feminine |= word_class == ADJ and bool(int(feminable))
             lemma.is_verbal_noun |= "مصدر" in kind
             # A rare homograph's plural must not inherit the frequency of the common word.
-            if max(lemma.vowellings.values(), default=0) <= 20 * lemma.vowellings.get(_vowelling(vowelled), 0):
+            if max(lemma.vowellings.values(), default=0) <= 20 * lemma.vowellings.get(
+                _vowelling(vowelled, lemma.word_class), 0
+            ):
                 listed = re.split(r"\(|مؤ:|مؤنث|مذكر", unvowelled(broken))[0].split(";")
                 lemma.plurals.update(word for word in map(str.strip, listed) if word[:2] != "ال")
     claimed = {plural for lemma in lemmas.values() for plural in lemma.plurals}
@@ -134,9 +137,17 @@ def _read_nouns(lemmas: Lemmas) -> None:
                     _offer_root(lemma, "", root, best)
 
 
-def _read_verbs(lemmas: Lemmas) -> None:
+def _read_verbs(lemmas: Lemmas, table: dict[str, str]) -> None:
     best: dict[int, int] = {}
-    for vowelled, root, vowel in _rows("arabicdictionary", "select vocalized, root, future_type from verbs"):
+    verbs = _rows("arabicdictionary", "select vocalized, root, future_type from verbs")
+
+    def doubt(row: tuple[str, str, str]) -> int:
+        """Of two hollow roots the first offered stays, so prefer the one whose imperfect simplemma knows."""
+        imperfect = "ي" + row[1]
+        # It lists a form that has several lemmas as its own.
+        return {unvowelled(row[0]): 0, imperfect: 1}.get(table.get(imperfect, ""), 2)
+
+    for vowelled, root, vowel in sorted(verbs, key=doubt):
         lemma = lemmas.add(unvowelled(vowelled), VERB, UNLISTED_COUNT)
         lemma.pasts.add((vowelled, IMPERFECT_VOWELS.get(vowel, "ي")))
         _offer_root(lemma, vowelled, root, best)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from arsearch.analysis.alphabet import fold
-from arsearch.analysis.grammar import ADJ, NOUN, PROPN
+from arsearch.analysis.grammar import ADJ, NOUN, PROPN, VERB
 from arsearch.analysis.lexicon.lemmas import Lemma
 
 MIN_PATTERN_COUNT = 12
@@ -25,7 +25,8 @@ def complete_roots(lemmas: list[Lemma]) -> None:
             continue
         bases = [lemma.text.removesuffix(end) for end in DERIVING_ENDINGS if lemma.text.endswith(end)]
         inherited = (rooted.get(base + ending, "") for base in bases for ending in ("", "ة"))
-        lemma.root = next(filter(None, inherited), "")
+        # A verb spelt like a noun need not be its kin: نام is not from نامّ.
+        lemma.root = next(filter(None, inherited), "") if lemma.word_class != VERB else ""
         if not lemma.root and (lemma.text.endswith("ة") or names.isdisjoint(bases[1:])):
             matches = (pattern.fullmatch(fold(base)) for base in bases for pattern in patterns[len(base)])
             fitting = (max(_weak_variants(match.groups()), key=weights.__getitem__) for match in matches if match)
