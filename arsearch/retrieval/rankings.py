@@ -11,6 +11,8 @@ DEFAULT_MODEL = "bm25"
 ALL = "all"
 # An exact form also matches its lemma and its root, so the three add up in that order of merit.
 WEIGHTS = {"form": 0.45, "term": 1.0, "root": 1.1, "vowels": 0.6, "title": 0.25, "phrase": 0.8, "keyphrase": 0.06}
+# Units that are named do not shape the query, so a phrase has the weight that suits a longer one.
+NAMED_WEIGHTS = WEIGHTS | {"phrase": 0.3}
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def ranking_for(unit: str, model: str, settings: Settings) -> Ranking:
             raise InputError(
                 f"this index has no {name} unit, only {', '.join(settings.units)}: add it with arsearch rebuild --units"
             )
-    return Ranking(_by_channel({name: WEIGHTS[name] if units[1:] else 1.0 for name in units}), model == "cosine")
+    return Ranking(_by_channel({name: NAMED_WEIGHTS[name] if units[1:] else 1.0 for name in units}), model == "cosine")
 
 
 def _by_channel(weights: Mapping[str, float]) -> tuple[float, ...]:

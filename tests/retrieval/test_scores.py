@@ -7,7 +7,7 @@ from corpora import SYSTEMS, random_document, random_query, ranking
 
 import arsearch
 from arsearch.compute.kernels import pinned
-from arsearch.retrieval.rankings import WEIGHTS
+from arsearch.retrieval.rankings import NAMED_WEIGHTS
 
 LN = math.log
 
@@ -47,7 +47,8 @@ def test_scores_equal_the_naive_formulas(seed, build, both_ways):
         for model in ("bm25", "cosine"):
             scores = {u: getattr(naive, model)(own, naive.query_units(query, u, own)) for u, own in units.items()}
             scores["term+phrase"] = {
-                name: sum(WEIGHTS[u] * scores[u].get(name, 0) for u in ("term", "phrase")) for name in scores["term"]
+                name: sum(NAMED_WEIGHTS[u] * scores[u].get(name, 0) for u in ("term", "phrase"))
+                for name in scores["term"]
             }
             for unit, expected in scores.items():
                 hits = index.search(query, 100, unit, model)
