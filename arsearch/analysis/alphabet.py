@@ -20,7 +20,7 @@ SPACE, PUNCTUATION, SENTENCE_END, MARK, ARABIC, FOREIGN = range(6)
 CHARACTERS = 0x20000  # Later planes hold ideographs, and count as FOREIGN.
 
 HAMZA, YEH = ord("ء"), ord("ي")
-FATHATAN, FATHA, DAMMA, KASRA = 0x64B, 0x64E, 0x64F, 0x650
+FATHA, KASRA = 0x64E, 0x650
 MADDA_ABOVE, HAMZA_ABOVE, HAMZA_BELOW, DAGGER_ALEF = "\u0653", "\u0654", "\u0655", "\u0670"
 
 LOOK_ALIKES = str.maketrans("ٱٲٳٵیېێۍےۓکڪګگۀەہھۂۃۆۇۈۋپچڤڥڨژںٹڈڑ\u06e7", "اأإأيييييئككككهههههةووووبجففقزنتدري")

@@ -27,6 +27,7 @@ FIELD_END, SENTENCE_END, PUNCTUATION, SPACE, STOP_WORD, CONTENT_WORD = range(6)
     GOVERNS_NOUN,
     GOVERNS_VERB,
 ) = (1 << bit for bit in range(13))
+STARTS_RUN = HAS_CONJUNCTION | HAS_PREPOSITION  # Either parts a word from the nouns before it.
 # The bits of FLAGS from here up hold the class that the rule tagger gives the word by itself.
 RULE_SHIFT = 16
 ENCLITIC_BITS = 4  # CLITICS is the proclitic's number above the enclitic's.

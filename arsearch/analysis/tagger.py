@@ -22,7 +22,6 @@ GAP_TAG, TAGS = CLASSES, CLASSES + 1
 CONTEXT_FEATURES, CONTEXT_SLOT = 8, TAGS * 8 * AGREEMENT
 CONTEXT_WEIGHTS = 4 * SHAPES + 4 * CONTEXT_SLOT
 NOMINAL_CLITICS = pieces.HAS_ARTICLE | pieces.HAS_PREPOSITION
-STARTS_PHRASE = pieces.HAS_CONJUNCTION | pieces.HAS_PREPOSITION
 
 
 @helper
@@ -52,7 +51,7 @@ def context_features(table: Array, tokens: Array, tags: Array, position: int, fe
     flags_before, flags_after = table[tokens[before], FLAGS] % AGREEMENT >> 2, table[tokens[after], FLAGS] % 8
     features[4] = previous * TAGS + second
     features[5] = (previous * 8 + flags_before) * AGREEMENT + own
-    features[6] = (previous * 2 + (own & STARTS_PHRASE != 0)) * READING_CLASSES**2 + own_classes
+    features[6] = (previous * 2 + (own & pieces.STARTS_RUN != 0)) * READING_CLASSES**2 + own_classes
     features[7] = (next_class * 8 + flags_after) * 8 + own % 8
     for feature in range(4, CONTEXT_FEATURES):
         features[feature] += 4 * SHAPES + (feature - 4) * CONTEXT_SLOT

@@ -45,10 +45,14 @@ def encode_fields(fields: Iterable[str]) -> bytearray:
     return bytearray(FIELD_END).join([*(field.encode(errors="replace") for field in fields), b""])
 
 
-def finish_text(vocabulary: Vocabulary, tokens: Array, tagger: str | None) -> Text:
-    """Describe the scanned pieces and, unless `tagger` is None, tag the tokens."""
+def check_tagger(tagger: str | None) -> None:
     if tagger not in (*TAGGERS, None):
         raise InputError(f"unknown tagger {tagger!r}: choose from {', '.join(TAGGERS)}")
+
+
+def finish_text(vocabulary: Vocabulary, tokens: Array, tagger: str | None) -> Text:
+    """Describe the scanned pieces and, unless `tagger` is None, tag the tokens."""
+    check_tagger(tagger)
     vocabulary.describe(for_tagging=tagger is not None)
     bounds = np.concatenate([[0], np.flatnonzero(tokens == BOUNDARY) + 1], dtype=np.int32)
     tags = np.empty(len(tokens) if tagger else 0, np.int8)

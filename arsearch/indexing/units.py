@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from arsearch.analysis.text import DEFAULT_TAGGER, TAGGERS
+from arsearch.analysis.text import DEFAULT_TAGGER, check_tagger
 from arsearch.compute.kernels import helper
 from arsearch.errors import InputError
 
@@ -28,8 +28,7 @@ class Settings:
 
     def updated(self, units: str | Iterable[str] | None, tagger: str | None) -> "Settings":
         """Return these settings with the given ones, checked, in their place."""
-        if tagger not in (*TAGGERS, None):
-            raise InputError(f"unknown tagger {tagger!r}: choose from {', '.join(TAGGERS)}")
+        check_tagger(tagger)
         return Settings(self.units if units is None else parse_units(units), tagger or self.tagger)
 
     @property

@@ -72,7 +72,7 @@ class Words(NamedTuple):
         start, is_closed = None, False
         for position, (word, gap) in enumerate(zip(self.words, self.gaps, strict=True)):
             wanted = is_wanted(word)
-            is_parted = gap < pieces.SPACE or word.flags & (pieces.HAS_CONJUNCTION | pieces.HAS_PREPOSITION)
+            is_parted = gap < pieces.SPACE or word.flags & pieces.STARTS_RUN
             if start is not None and (is_closed or is_parted or not wanted):
                 yield range(start, position)
                 start = None

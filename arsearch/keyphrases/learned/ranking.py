@@ -22,7 +22,6 @@ from arsearch.keyphrases.learned.runs import (
     LETTERS,
     NONE,
     PREFIX,
-    STARTS_RUN,
     WITH_PRONOUN,
     WORDS,
     Candidates,
@@ -159,7 +158,10 @@ def usual_occurrence(text: Text, found: Candidates, row: int) -> int:
         position = occurrences[occurrence, 0]
         spelling = _spelling(text, position, words)
         if spelling >= 0:
-            votes, other = (0 if text.table[text.tokens[position], FLAGS] & STARTS_RUN else 1, found.rows[row, LATEST])
+            votes, other = (
+                0 if text.table[text.tokens[position], FLAGS] & pieces.STARTS_RUN else 1,
+                found.rows[row, LATEST],
+            )
             for _ in range(min(found.rows[row, COUNT], 2 * MAX_SPELLINGS_COMPARED)):
                 votes += 2 * (_spelling(text, occurrences[other, 0], words) == spelling)
                 other = occurrences[other, 1]

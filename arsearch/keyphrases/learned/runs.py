@@ -7,7 +7,7 @@ import numpy as np
 from arsearch.analysis import pieces
 from arsearch.analysis.grammar import ADJ, PROPN
 from arsearch.analysis.phrases import is_nominal, next_word
-from arsearch.analysis.pieces import FLAGS, FREQUENCY, KIND, TERM
+from arsearch.analysis.pieces import FLAGS, FREQUENCY, KIND, STARTS_RUN, TERM
 from arsearch.analysis.text import Text
 from arsearch.compute.kernels import Array, helper
 
@@ -22,8 +22,6 @@ NONE = -1
     COUNT, IN_TITLE, HEADING, OPENS, CLOSES, MAXIMAL, DEFINITE, NAMES, FOREIGN, ADJECTIVE_FIRST,
     NISBA, CONJOINED, AFTER_PREPOSITION, AFTER_PUNCTUATION, BEFORE_PUNCTUATION, WITH_PRONOUN,
 ) = range(29)  # fmt: skip
-# A word with a pronoun ends a run; one with a conjunction or a preposition starts a new one.
-STARTS_RUN = pieces.HAS_CONJUNCTION | pieces.HAS_PREPOSITION
 COMMON, RARE = 1500, 450  # The range of a lemma's log frequency in the lexicon.
 
 
