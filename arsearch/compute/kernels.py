@@ -39,6 +39,8 @@ LOAD_SECONDS = 0.6
 FIRST_COMPILE_SECONDS = 4.0
 # So many calls mark a long-lived process, however little each of them costs.
 MAX_INTERPRETED_CALLS = 1000
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_HELPER_OPTIONS = _OPTIONS | {"forceinline": True, "no_cfunc_wrapper": True}
 
 
 class _Mode:
@@ -95,6 +97,11 @@ def helper(function: F) -> F:
     """Mark a function that kernels call."""
     _unregistered_helpers.append(function)
     return function
+
+
+def lowest_bit(flags: int) -> int:
+    """Return the number of the lowest bit that is set. Compiled, this is one instruction."""
+    return (flags & -flags).bit_length() - 1
 
 
 class Kernel(Generic[P, R]):
@@ -157,11 +164,18 @@ def _ingredients(function: Any, seen: set[Any]) -> Iterator[bytes]:
             yield np.asarray(value).tobytes()
 
 
+@functools.cache
+def _load_numba() -> Any:
+    numba, numbers = map(importlib.import_module, ("numba", "numba.cpython.unsafe.numbers"))
+    trailing_zeros = numbers.trailing_zeros
+    numba.extending.overload(lowest_bit, _HELPER_OPTIONS)(lambda flags: lambda flags: trailing_zeros(flags))
+    return numba
+
+
 def _compile(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[..., R]:
-    numba, extending = map(importlib.import_module, ("numba", "numba.extending"))
-    options = {"_nrt": False, "error_model": "numpy"}
+    numba = _load_numba()
     while _unregistered_helpers:
-        extending.register_jitable(forceinline=True, no_cfunc_wrapper=True, **options)(_unregistered_helpers.pop())
+        numba.extending.register_jitable(**_HELPER_OPTIONS)(_unregistered_helpers.pop())
     # numba notices edits to a kernel's own file only, so each version gets a folder of its own.
     recipe = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode() + b"".join(_ingredients(function, set()))
     folder = _kernel_cache() / f"{function.__name__}-{zlib.crc32(recipe):08x}"
@@ -171,7 +185,7 @@ def _compile(function: Callable[..., R], args: tuple[Any, ...]) -> Callable[...,
     # numba reads the setting when it wraps the function; the caller's own kernels keep theirs.
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        dispatcher = numba.njit(cache=os.access(folder, os.W_OK), nogil=True, **options)(function)
+        dispatcher = numba.njit(cache=os.access(folder, os.W_OK), nogil=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = usual
     signature = tuple(numba.int64 if isinstance(value, np.integer) else numba.typeof(value) for value in args)

@@ -6,12 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-import numpy as np
-
 from arsearch.errors import import_extra
 from arsearch.evaluation.collection import Collection
 from arsearch.evaluation.runs import read_run, trec_id
 from arsearch.evaluation.systems import WHOOSH, System
+from arsearch.indexing.postings import stored_bytes
 from arsearch.indexing.units import NO_SECOND, PHRASE, TERM, list_number
 from arsearch.retrieval.engine import Engine, Ranked
 from arsearch.retrieval.plan import Clause, Plan, plan_queries
@@ -89,11 +88,10 @@ def _channel_bytes(engine: Engine, channel: int) -> int:
     """Return the size of a channel's blocks of postings, with their headers."""
     total = 0
     for segment in (part.segment for part in engine.parts):
-        firsts, layouts, bits = segment.postings
-        bounds = [list_number(c, 0, NO_SECOND, segment.keys.length) * segment.size for c in (channel, channel + 1)]
-        blocks = np.searchsorted(firsts, bounds)
-        start, stop = np.append(layouts >> 12, 8 * bits.nbytes)[blocks]
-        total += int(stop - start) // 8 + int(blocks[1] - blocks[0]) * (firsts.itemsize + layouts.itemsize)
+        start, limit = (
+            list_number(c, 0, NO_SECOND, segment.keys.length) * segment.size for c in (channel, channel + 1)
+        )
+        total += stored_bytes(segment.postings, start, limit)
     return total
 
 

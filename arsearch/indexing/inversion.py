@@ -6,7 +6,7 @@ from arsearch.analysis import pieces
 from arsearch.analysis.phrases import NONE, next_word, phrase_end
 from arsearch.analysis.pieces import CONTENT_WORD, KIND
 from arsearch.analysis.text import Text
-from arsearch.compute.kernels import Array, helper, kernel
+from arsearch.compute.kernels import NON_NEGATIVE, Array, helper, kernel
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.postings import BLOCK, Postings, pack_postings
 from arsearch.indexing.units import KEYPHRASE, NO_SECOND, PHRASE, TITLE, list_number
@@ -29,17 +29,22 @@ def invert(text: Text, keyphrases: Chosen | None, channel: int, keys: int) -> tu
         is_content = text.table[:, KIND] == CONTENT_WORD
         key_of_piece = np.where(is_content, text.table[:, KEY_COLUMNS[channel]], ABSENT)
         count = _word_values(text, key_of_piece, channel, keys, values, lengths)
-    return pack_postings(values, count, list_number(channel + 1, 0, NO_SECOND, keys) * text.documents), lengths
+    end = list_number(channel + 1, 0, NO_SECOND, keys) * text.documents
+    return pack_postings(values, count, end, lengths), lengths
 
 
 @kernel
 def _word_values(text: Text, key_of_piece: Array, channel: int, keys: int, values: Array, lengths: Array) -> int:
     count, documents, base = 0, len(lengths), list_number(channel, 0, NO_SECOND, keys)
     for document in range(documents):
-        before = count
-        for position in range(text.bounds[2 * document], text.bounds[2 * document + (1 if channel == TITLE else 2)]):
-            key = key_of_piece[text.tokens[position]]
-            values[count] = (base + key) * documents + document
+        before, start = count, text.bounds[2 * document]
+        tokens = text.tokens[start : text.bounds[2 * document + (1 if channel == TITLE else 2)]]
+        # In one loop, each store would wait for a cache miss to tell its place.
+        found = values[before : before + len(tokens)]
+        for i in range(len(tokens)):
+            found[i] = key_of_piece[tokens[i] & NON_NEGATIVE]
+        for key in found:
+            values[count & NON_NEGATIVE] = (base + key) * documents + document
             count += key != ABSENT
         lengths[document] = count - before
     return count

@@ -16,8 +16,8 @@ from arsearch.keyphrases.learned.ranking import COEFFICIENTS
 
 MANIFEST = "manifest.json"
 FORMAT = 1
-# Raise this when a change to the code alters what is indexed. `tests/test_fingerprint.py` notices.
-ANALYSER_VERSION = 1
+# Raise this when a change to the code alters what is indexed. `tests/analysis/test_text.py` notices.
+ANALYSER_VERSION = 2
 
 
 @functools.cache

@@ -6,7 +6,8 @@ dictionary of lists to store: this matters for phrases, most of which occur once
 
 Postings are packed in blocks of 64. A block stores its first value whole; each posting is then
 its tf − 1 and its gap from the one before, at the widths that the block needs. Blocks are
-decoded whole, which takes no branch.
+decoded whole, which takes no branch. A block also knows its *spacing*, the least length / tf of
+its documents, which bounds their BM25 scores whatever the parameters and the collection.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,22 +16,25 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.compute.bits import bit_array, bit_length, read_bits, read_narrow, write_bits
-from arsearch.compute.kernels import Array, expect, helper, kernel
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
 
 BLOCK = 64
 END = 2**63 - 1
+# A layout holds, from its high bits down: position, spacing in quarters, gap width, tf width.
+POSITION_SHIFT, SPACING_SHIFT, MAX_SPACING = 24, 12, 4095
 
 
 class Postings(NamedTuple):
     firsts: Array  # int64: each block's first value, then END
-    layouts: Array  # int64: each block's position in `bits`, its gap width and its tf width
+    layouts: Array  # int64: each block's position in `bits`, its spacing and its two widths
     bits: Array  # uint32
 
 
-def pack_postings(values: Array, count: int, end: int) -> Postings:
-    """Pack `values[:count]`, in any order, counting repeats as tf. The array is overwritten.
+def pack_postings(values: Array, count: int, end: int, lengths: Array) -> Postings:
+    """Pack `values[:count]`, in any order, counting repeats as tf. `lengths` (int32) are the documents'.
 
-    It has room for a block more, because the last block is filled with the values just below `end`.
+    The array is overwritten. It has room for a block more, because the last block is filled with
+    the values just below `end`.
     """
     values[:count].sort()
     frequencies = np.empty(count + BLOCK, np.int32)
@@ -38,7 +42,7 @@ def pack_postings(values: Array, count: int, end: int) -> Postings:
     size = (distinct // BLOCK + 1) * BLOCK
     values[distinct:size], frequencies[distinct:size] = np.arange(end - (size - distinct), end), 1
     layouts = np.empty(size // BLOCK, np.int64)
-    bits = bit_array(_lay_out(values, frequencies, layouts))
+    bits = bit_array(_lay_out(values, frequencies, lengths, layouts))
     _write_blocks(values, frequencies, layouts, bits)
     return Postings(values[:size:BLOCK].copy(), layouts, bits)
 
@@ -46,9 +50,16 @@ def pack_postings(values: Array, count: int, end: int) -> Postings:
 def concatenate(parts: Sequence[Postings]) -> Postings:
     """Join packed channels, given in increasing order."""
     starts = np.cumsum([0, *(32 * len(part.bits) for part in parts)])
-    layouts = [part.layouts + (start << 12) for part, start in zip(parts, starts, strict=False)]
+    layouts = [part.layouts + (start << POSITION_SHIFT) for part, start in zip(parts, starts, strict=False)]
     firsts = np.concatenate([*(part.firsts for part in parts), [END]])
     return Postings(firsts, np.concatenate(layouts), np.concatenate([part.bits for part in parts]))
+
+
+def stored_bytes(postings: Postings, start: int, limit: int) -> int:
+    """Return the size of the blocks that begin from value `start` up to `limit`, with their headers."""
+    first, stop = np.searchsorted(postings.firsts, [start, limit]).tolist()
+    low, high = np.append(postings.layouts >> POSITION_SHIFT, 8 * postings.bits.nbytes)[[first, stop]].tolist()
+    return (high - low) // 8 + (stop - first) * (postings.firsts.itemsize + postings.layouts.itemsize)
 
 
 @kernel
@@ -62,14 +73,18 @@ def _count_repeats(values: Array, count: int, frequencies: Array) -> int:
 
 
 @kernel
-def _lay_out(values: Array, frequencies: Array, layouts: Array) -> int:
-    position = 0
+def _lay_out(values: Array, frequencies: Array, lengths: Array, layouts: Array) -> int:
+    position, list_start = 0, 0
     for block in range(len(layouts)):
-        gaps, repeats = 0, frequencies[block * BLOCK] - 1
-        for i in range(block * BLOCK + 1, (block + 1) * BLOCK):
-            gaps, repeats = gaps | values[i] - values[i - 1], repeats | frequencies[i] - 1
-        layouts[block] = position << 12 | bit_length(gaps) << 6 | bit_length(repeats)
-        position += BLOCK * (bit_length(gaps) + bit_length(repeats))
+        gaps, repeats, spacing, previous = 0, 0, 1.0 * MAX_SPACING, values[block * BLOCK]
+        for i in range(block * BLOCK & NON_NEGATIVE, (block + 1) * BLOCK):
+            gaps, repeats, previous = gaps | values[i] - previous, repeats | frequencies[i] - 1, values[i]
+            if previous - list_start >= len(lengths):
+                list_start = previous - previous % len(lengths)
+            spacing = min(spacing, 4.0 * lengths[previous - list_start & NON_NEGATIVE] / frequencies[i])
+        gap_width, tf_width = bit_length(gaps), bit_length(repeats)
+        layouts[block] = position << POSITION_SHIFT | int(spacing) << SPACING_SHIFT | gap_width << 6 | tf_width
+        position += BLOCK * (gap_width + tf_width)
     return position
 
 
@@ -86,19 +101,28 @@ def _write_blocks(values: Array, frequencies: Array, layouts: Array, bits: Array
 @helper
 def _layout(layouts: Array, block: int) -> tuple[int, int, int]:
     """Return a block's bit position, gap width and tf width."""
-    return layouts[block] >> 12, layouts[block] >> 6 & 63, layouts[block] & 63
+    layout = layouts[block & NON_NEGATIVE]
+    return layout >> POSITION_SHIFT, layout >> 6 & 63, layout & 63
+
+
+@helper
+def extremes(postings: Postings, block: int) -> tuple[int, float]:
+    """Return what no tf in the block exceeds, and what no length / tf falls below."""
+    layout = postings.layouts[block & NON_NEGATIVE]
+    return 1 << (layout & 63), (layout >> SPACING_SHIFT & MAX_SPACING) / 4
 
 
 @helper
 def decode(postings: Postings, block: int, values: Array, tfs: Array) -> None:
     """Write a block's postings to the start of the two arrays (int64)."""
     position, gap_width, tf_width = _layout(postings.layouts, block)
-    value, width = postings.firsts[block], gap_width + tf_width
-    if width <= 32:
-        for i in range(BLOCK):
-            entry = read_narrow(postings.bits, position + i * width, width)
-            value += entry >> tf_width
-            values[i], tfs[i] = value, (entry & (1 << tf_width) - 1) + 1
+    value, width, tf_mask = postings.firsts[block], gap_width + tf_width, (1 << tf_width) - 1
+    if width <= 16:  # As in the long lists, where the time goes: one read serves two postings.
+        for i in range(0, BLOCK, 2):
+            pair = read_narrow(postings.bits, position + i * width, 2 * width)
+            for j, entry in ((i, pair & (1 << width) - 1), (i + 1, pair >> width)):
+                value += entry >> tf_width
+                values[j], tfs[j] = value, (entry & tf_mask) + 1
     else:
         for i in range(BLOCK):
             value += read_bits(postings.bits, position + i * width + tf_width, gap_width)
@@ -111,14 +135,17 @@ def count_below(array: Array, start: int, stop: int, target: int) -> int:
     size = stop - start
     while size > 1:
         half = size >> 1
-        start, size = start + half * (array[start + half - 1] < target), size - half
+        start, size = start + half * (array[start + half - 1 & NON_NEGATIVE] < target), size - half
     return start + (size > 0 and array[start] < target)
 
 
 @helper
-def block_of(postings: Postings, target: int) -> int:
-    """Return the last block that starts at or before the value, or else the first."""
-    return max(count_below(postings.firsts, 0, len(postings.layouts), target + 1) - 1, 0)
+def block_of(postings: Postings, target: int, known: int) -> int:
+    """Return the last block that starts at or before the value, galloping from one that is not after it."""
+    step, blocks = 1, len(postings.layouts)
+    while known + step < blocks and postings.firsts[known + step] <= target:
+        known, step = known + step, 4 * step
+    return count_below(postings.firsts, known + 1, min(known + step, blocks), target + 1) - 1
 
 
 def read_range(postings: Postings, start: int, limit: int, blocks: int = 1 << 14) -> Iterator[tuple[Array, Array]]:

@@ -112,8 +112,11 @@ class Segment:
     @cached_property
     def lengths(self) -> tuple[Array, Array]:
         """The documents' lengths as scoring reads them: as float32, and as bytes that stop at 255."""
-        lengths = self.contents.lengths.ravel()
-        return lengths.astype(np.float32), lengths.clip(max=255).astype(np.uint8)
+        lengths = self.contents.lengths
+        short = lengths.clip(max=255).astype(np.uint8)
+        # Where long documents are common, choosing between the two would cost more than the bytes save.
+        short[np.count_nonzero(short == 255, axis=1) > self.size // 20] = 255
+        return lengths.astype(np.float32).ravel(), short.ravel()
 
     @cached_property
     def sources(self) -> list[str]:

@@ -150,7 +150,8 @@ def documents_in_lists(lists: Lists, starts: Array) -> Array:
 @kernel
 def _flag_lists(lists: Lists, starts: Array, values: Array, tfs: Array, mask: Array) -> None:
     for start in starts:
-        for block in range(block_of(lists.postings, start), block_of(lists.postings, start + lists.documents) + 1):
+        first = block_of(lists.postings, start, 0)
+        for block in range(first, block_of(lists.postings, start + lists.documents, first) + 1):
             decode(lists.postings, block, values, tfs)
             for value in values:
                 if start <= value < start + lists.documents:

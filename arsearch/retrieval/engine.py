@@ -87,7 +87,8 @@ class Engine:
             ]
             # As in Lucene, the mean leaves out the documents that have nothing in the channel.
             mean = max(sum(int(own.sum()) for own in lengths), 1) / max(sum(map(np.count_nonzero, lengths)), 1)
-            table[channel] = (ranking.weights[channel], ranking.k1 * (1 - ranking.b), ranking.k1 * ranking.b / mean)
+            k1 = 0 if ranking.is_cosine else ranking.k1
+            table[channel] = (ranking.weights[channel], k1 * (1 - ranking.b), k1 * ranking.b / mean)
             channel_bits |= any(own.any() for own in lengths) << channel
             if ranking.is_cosine:
                 self._compute_norms(channel)

@@ -24,8 +24,8 @@ from arsearch.indexing.units import CHANNELS, NO_SECOND, PHRASE, VOWELS
 
 # Columns of `Plan.clauses`. FIRST and SECOND are numbers in `Plan.keys`. NEXT chains a query's
 # clauses that have the same FIRST, and ORDER lists its clauses by falling weight per posting. The last
-# three remember where its list starts in the segment that it was last looked up in.
-CHANNEL, FIRST, SECOND, DF, NEXT, ORDER, LOCATED_IN, START, FIRST_BLOCK = range(9)
+# two tell where its list starts in the segment that it was last looked up in.
+CHANNEL, FIRST, SECOND, DF, NEXT, ORDER, START, FIRST_BLOCK = range(8)
 COLUMNS = FIRST_BLOCK + 1
 # Columns of `Plan.amounts`: the unit's frequency in the query, its boost, and the most it can score.
 COUNT, BOOST, WEIGHT = range(3)
@@ -185,6 +185,6 @@ def _add(plan: Plan, latest: Array, query: int, channel: int, first: int, second
     clause = plan.starts[query + 1]
     plan.starts[query + 1] += 1
     plan.clauses[clause, CHANNEL], plan.clauses[clause, FIRST], plan.clauses[clause, SECOND] = (channel, first, second)
-    plan.clauses[clause, DF] = plan.clauses[clause, LOCATED_IN] = 0
+    plan.clauses[clause, DF] = 0
     plan.clauses[clause, NEXT], latest[first] = latest[first], clause
     plan.amounts[clause, COUNT], plan.amounts[clause, BOOST] = 1.0, boost

@@ -25,9 +25,9 @@ from arsearch.retrieval.conditions import (
 )
 from arsearch.retrieval.engine import Engine, Prepared, Ranked
 from arsearch.retrieval.neighbours import phrases_containing
-from arsearch.retrieval.plan import DF, FIRST, Clause, Plan, plan_queries
+from arsearch.retrieval.plan import DF, FIRST, START, Clause, Plan, plan_queries
 from arsearch.retrieval.query import Condition, Query, check_length
-from arsearch.retrieval.weights import Lists, locate
+from arsearch.retrieval.weights import locate
 
 MAX_EXPANSIONS = 64  # A prefix or a root matches every such word, and this many of them also score.
 MAX_HIGHLIGHTED_WORDS = 64
@@ -127,9 +127,10 @@ class Request:
 
     def _scored(self) -> list[Array]:
         """For each part, the documents that have some clause."""
-        starts, masks = np.empty(len(self.plan.clauses), np.int64), []
+        masks = []
         for lists in self.engine.lists:
-            _list_starts(lists, self.plan, starts)
+            _locate(lists, self.plan, 0, len(self.plan.clauses))
+            starts = self.plan.clauses[:, START]
             masks.append(documents_in_lists(lists, starts[starts != ABSENT]))
         return masks
 
@@ -176,7 +177,4 @@ def _expansions(engine: Engine, patterns: dict[Segment, Pattern], channel: int) 
     return [Clause(channel, key) for _, key in sorted(best)[:MAX_EXPANSIONS]]
 
 
-@kernel
-def _list_starts(lists: Lists, plan: Plan, starts: Array) -> None:
-    for clause in range(len(starts)):
-        starts[clause] = locate(lists, plan, clause)[0]
+_locate = kernel(locate)

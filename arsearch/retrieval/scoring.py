@@ -1,34 +1,34 @@
-"""Find a segment's best documents, by MaxScore over windows of document numbers.
+"""Find a segment's best documents, by block-max MaxScore over windows of document numbers.
 
-Clauses are taken by falling weight per posting. Once k documents are known, the last clauses
-together cannot reach the k-th score, so only the first, *essential* ones can bring a new document. The
-rest are read only where some document may still get there. The result is exactly that of scoring
-every document. The inner loops count with booleans rather than branch, as data is unpredictable.
+In each window, clauses add their scores one after another, by falling weight per posting. Once k
+documents are known, a posting is scored only if its document could still reach the k-th score,
+given its total so far and the most that this block and the later clauses can add. A block in which
+no document could is not decoded. The result is exactly that of scoring every document.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
+from arsearch.compute.kernels import NON_NEGATIVE, Array, helper, lowest_bit
 from arsearch.compute.strings import ABSENT, Strings
-from arsearch.indexing.postings import BLOCK, count_below, decode
+from arsearch.indexing.postings import BLOCK, Postings, count_below, decode, extremes
 from arsearch.indexing.units import ROOT
 from arsearch.retrieval.best import offer, sort_best_first
-from arsearch.retrieval.plan import CHANNEL, DF, ORDER, WEIGHT, Plan
+from arsearch.retrieval.plan import CHANNEL, DF, FIRST_BLOCK, ORDER, START, WEIGHT, Plan
 from arsearch.retrieval.weights import BASE, CHANNEL_WEIGHT, SLOPE, Lists, Scorer, cosine_idf, locate, weigh
 
 # A window is 62 cells, which one integer can flag, of 2 ** shift documents each. Windows start
 # small, so that there is soon a k-th score to prune with.
 CELLS, FIRST_SHIFT, LAST_SHIFT = 62, 3, 8
-WINDOW = 64 << LAST_SHIFT
+ALL_CELLS, MAX_PLACES = 2**CELLS - 1, CELLS << LAST_SHIFT
 # Every match adds at least this, so a total of 0 means unseen. It rounds to 0 in a score.
 TRACE = 1e-200
 # Bounds are compared with this much slack, which covers the rounding of scores.
 SLACK = 1 - 1e-6
-# Columns of `Workspace.cursors`: the clause, its list's first value, a block, and the next posting
-# in that block, or UNREAD if the block is not decoded yet.
-CLAUSE, START, BLOCK_NUMBER, NEXT = range(4)
+# Columns of `Workspace.cursors`: a clause, its list's first value, its channel, a block, and the
+# next posting in that block, or UNREAD if the block is not decoded yet.
+CLAUSE, LIST_START, LIST_CHANNEL, BLOCK_NUMBER, NEXT = range(5)
 UNREAD = -1
 LONG = 255
 
@@ -38,24 +38,32 @@ class Documents(NamedTuple):
 
     ids: Strings
     sizes: Array  # float32, channel after channel: lengths for BM25, vector norms for the cosine
-    short_sizes: Array  # uint8: the same where a size is a whole number below LONG, since bytes stay in the cache
+    short_sizes: Array  # uint8: the same, since bytes stay in the cache, or LONG to refer to `sizes`
     allowed: Array  # bool, or empty if all are
 
 
 class Workspace(NamedTuple):
     totals: Array  # float64: the score of each place in the window, 0 between windows
-    seen: Array  # int64: the places that have one
+    peaks: Array  # float64: the highest total in each cell
+    seen: Array  # int64: the places that have a total
     cursors: Array  # int64: a row for each clause that the segment has
     values: Array  # int64: each cursor's decoded block
     tfs: Array  # int64
-    chosen: Array  # int64: positions in a block
-    bounds: Array  # float64: the most that each cursor, with all after it, can add
+    bounds: Array  # float64: the most that each cursor, with all after it, can add in the window
 
     @classmethod
     def for_clauses(cls, clauses: int) -> "Workspace":
-        seen, cursors = np.empty(WINDOW + 1, np.int64), np.empty((clauses, NEXT + 1), np.int64)
+        seen, cursors = np.empty(MAX_PLACES + 1, np.int64), np.empty((clauses, NEXT + 1), np.int64)
         values, tfs = np.empty((2, clauses * BLOCK), np.int64)
-        return cls(np.zeros(WINDOW), seen, cursors, values, tfs, np.empty(BLOCK + 1, np.int64), np.empty(clauses + 1))
+        return cls(np.zeros(MAX_PLACES), np.empty(CELLS), seen, cursors, values, tfs, np.empty(clauses + 1))
+
+
+class Window(NamedTuple):
+    """The documents from `low` up to `high`. A document's *place* is its number less `low`."""
+
+    low: int
+    high: int
+    shift: int
 
 
 @helper
@@ -72,24 +80,24 @@ def best_documents(
 ) -> int:
     """Write one query's best documents that score at least `floor`, best first; return their number."""
     weigh(scorer, plan, plan.starts[query], plan.starts[query + 1])
-    essential = count = _open_cursors(scorer, lists, plan, query, work)
-    size, high, shift, threshold = 0, 0, FIRST_SHIFT - 1, floor * SLACK
-    while essential and high < lists.documents:
-        shift = min(shift + 1, LAST_SHIFT)
-        low, high = high, min(high + (CELLS << shift), lists.documents)
-        while essential and work.bounds[essential - 1] < threshold:
-            essential -= 1
-        seen, cells = 0, -1
-        for cursor in range(count):
-            if cursor >= essential:
-                seen, cells = _keep_hopeful(work, seen, threshold - work.bounds[cursor], shift)
-                if not seen:
+    cursors = _open_cursors(scorer, lists, plan, query, work)
+    size, threshold, window = 0, floor * SLACK, Window(0, 0, FIRST_SHIFT - 1)
+    while cursors and window.high < lists.documents:
+        shift = min(window.shift + 1, LAST_SHIFT)
+        window = Window(window.high, min(window.high + (CELLS << shift), lists.documents), shift)
+        _bound_cursors(scorer, lists.postings, plan, work, cursors, window)
+        seen, cells = 0, _open_cells(documents.allowed, work, window)
+        for cursor in range(cursors):
+            if _next_document(lists.postings, work, cursor) < window.high:
+                cells &= _cells_reaching(work, threshold - work.bounds[cursor])
+                if not cells:
                     break
-            seen = _add_clause(scorer, lists, documents, plan, work, cursor, low, high, seen, cells, shift)
+                needed = threshold - work.bounds[cursor + 1]
+                seen = _add_clause(scorer, lists, documents, plan, work, cursor, window, cells, needed, seen)
         for place in work.seen[:seen]:
-            total, work.totals[place] = work.totals[place], 0.0
-            if total >= threshold and (not len(documents.allowed) or documents.allowed[low + place]):
-                size = offer(scores, found, documents.ids, size, total, low + place)
+            total, work.totals[place & NON_NEGATIVE] = work.totals[place & NON_NEGATIVE], 0.0
+            if total >= threshold and (not len(documents.allowed) or documents.allowed[window.low + place]):
+                size = offer(scores, found, documents.ids, size, total, window.low + place)
                 threshold = max(threshold, scores[0] * SLACK) if size == len(scores) - 1 else threshold
     sort_best_first(scores, found, documents.ids, size)
     return size
@@ -97,32 +105,73 @@ def best_documents(
 
 @helper
 def _open_cursors(scorer: Scorer, lists: Lists, plan: Plan, query: int, work: Workspace) -> int:
-    count = 0
+    locate(lists, plan, plan.starts[query], plan.starts[query + 1])
+    count, clauses, cursors = 0, plan.clauses, work.cursors
     for position in range(plan.starts[query], plan.starts[query + 1]):
-        clause = plan.clauses[position, ORDER]
-        counts = plan.clauses[clause, DF] > 0 and scorer.channels[plan.clauses[clause, CHANNEL], CHANNEL_WEIGHT] > 0
-        start, block = locate(lists, plan, clause) if counts else (ABSENT, 0)
-        if start != ABSENT:
-            work.cursors[count, CLAUSE], work.cursors[count, START] = clause, start
-            work.cursors[count, BLOCK_NUMBER], work.cursors[count, NEXT] = block, UNREAD
+        clause = clauses[position, ORDER]
+        start, channel = clauses[clause, START], clauses[clause, CHANNEL]
+        if start != ABSENT and clauses[clause, DF] and scorer.channels[channel, CHANNEL_WEIGHT]:
+            cursors[count, CLAUSE], cursors[count, LIST_START], cursors[count, LIST_CHANNEL] = clause, start, channel
+            cursors[count, BLOCK_NUMBER], cursors[count, NEXT] = clauses[clause, FIRST_BLOCK], UNREAD
             count += 1
-    work.bounds[count] = 0.0
-    for cursor in range(count - 1, -1, -1):
-        work.bounds[cursor] = work.bounds[cursor + 1] + plan.amounts[work.cursors[cursor, CLAUSE], WEIGHT]
     return count
 
 
 @helper
-def _keep_hopeful(work: Workspace, seen: int, needed: float, shift: int) -> tuple[int, int]:
-    """Drop the documents below `needed`; return how many stay, and a bit for each cell that has one."""
-    kept = cells = 0
-    for position in range(seen):
-        place = work.seen[position] & WINDOW - 1
-        stays = work.totals[place] >= needed
-        work.totals[place] *= stays
-        work.seen[kept & NON_NEGATIVE] = place
-        kept, cells = kept + stays, cells | stays * (1 << (place >> shift))
-    return kept, cells
+def _next_document(postings: Postings, work: Workspace, cursor: int) -> int:
+    """Return a number that none of the cursor's remaining documents is below."""
+    block, at = work.cursors[cursor, BLOCK_NUMBER], work.cursors[cursor, NEXT]
+    value = work.values[cursor * BLOCK + at] if 0 <= at < BLOCK else postings.firsts[block + (at == BLOCK)]
+    return value - work.cursors[cursor, LIST_START]
+
+
+@helper
+def _bound_cursors(scorer: Scorer, postings: Postings, plan: Plan, work: Workspace, count: int, window: Window) -> None:
+    """Move the cursors to the window, and set their bounds."""
+    bound = work.bounds[count] = 0.0
+    for cursor in range(count - 1, -1, -1):
+        start, block = work.cursors[cursor, LIST_START], work.cursors[cursor, BLOCK_NUMBER]
+        while postings.firsts[block + 1 & NON_NEGATIVE] <= start + window.low:
+            block += 1
+            work.cursors[cursor, BLOCK_NUMBER], work.cursors[cursor, NEXT] = block, UNREAD
+        if _next_document(postings, work, cursor) < window.high:
+            channel, divisor = work.cursors[cursor, LIST_CHANNEL], np.inf
+            base, slope = scorer.channels[channel, BASE], scorer.channels[channel, SLOPE]
+            while postings.firsts[block & NON_NEGATIVE] < start + window.high:
+                divisor, block = min(divisor, _least_divisor(postings, block, base, slope)), block + 1
+            bound += plan.amounts[work.cursors[cursor, CLAUSE], WEIGHT] / divisor
+        work.bounds[cursor] = bound
+
+
+@helper
+def _least_divisor(postings: Postings, block: int, base: float, slope: float) -> float:
+    """A posting adds its clause's weight over 1 + base / tf + slope × length / tf, or less for the cosine."""
+    tf, spacing = extremes(postings, block)
+    return 1 + base / tf + slope * spacing
+
+
+@helper
+def _open_cells(allowed: Array, work: Workspace, window: Window) -> int:
+    """Clear the cells' peaks; return a bit for each cell that may have an allowed document."""
+    for cell in range(CELLS):
+        work.peaks[cell] = 0.0
+    if not len(allowed):
+        return ALL_CELLS
+    cells = 0
+    for start in range(window.low, window.high, 1 << window.shift):
+        if allowed[start] or sum(allowed[start : start + (1 << window.shift)]):
+            cells |= 1 << (start - window.low >> window.shift)
+    return cells
+
+
+@helper
+def _cells_reaching(work: Workspace, total: float) -> int:
+    if total <= 0:
+        return ALL_CELLS
+    cells = 0
+    for cell in range(CELLS):
+        cells |= (work.peaks[cell] >= total) * (1 << cell)
+    return cells
 
 
 @helper
@@ -133,55 +182,49 @@ def _add_clause(
     plan: Plan,
     work: Workspace,
     cursor: int,
-    low: int,
-    high: int,
-    seen: int,
+    window: Window,
     cells: int,
-    shift: int,
+    needed: float,
+    seen: int,
 ) -> int:
-    """Add a clause's scores in the window; return how many places are now seen.
+    """Add a clause's scores, in the flagged cells, to the totals that it may raise to `needed`.
 
-    If `cells` is -1 the clause is essential. If not, it adds only to the documents already seen.
+    Return how many places are now seen.
     """
-    clause, start = work.cursors[cursor, CLAUSE], work.cursors[cursor, START]
+    clause, channel = work.cursors[cursor, CLAUSE], work.cursors[cursor, LIST_CHANNEL]
     block, at = work.cursors[cursor, BLOCK_NUMBER], work.cursors[cursor, NEXT]
-    values, tfs, firsts = work.values[cursor * BLOCK :], work.tfs[cursor * BLOCK :], lists.postings.firsts
-    channel, weight = plan.clauses[clause, CHANNEL], plan.amounts[clause, WEIGHT]
-    # Both models add weight × tf / (saturation × tf + base + slope × size).
-    saturation, base, slope = 1.0, scorer.channels[channel, BASE], scorer.channels[channel, SLOPE]
+    values, tfs, postings = work.values[cursor * BLOCK :], work.tfs[cursor * BLOCK :], lists.postings
+    weight, base, slope = plan.amounts[clause, WEIGHT], scorer.channels[channel, BASE], scorer.channels[channel, SLOPE]
+    # Both models add factor × tf / (saturation × tf + base + scale × size).
+    factor, saturation, scale = weight, 1.0, slope
     row = max(channel, ROOT)  # The first three channels have equal lengths, so they share the cache.
     if scorer.is_cosine:
-        weight *= cosine_idf(scorer.documents, plan.clauses[clause, DF])
-        saturation, base, slope, row = 0.0, 0.0, 1.0, channel
-    origin, limit, first = start + low, start + high, row * lists.documents + low
-    sizes, short_sizes = documents.sizes[first:], documents.short_sizes[first:]
-    while firsts[block] < limit:
-        if _overlaps(cells, shift, max(firsts[block], origin) - origin, min(firsts[block + 1], limit) - origin - 1):
+        factor, saturation, scale = weight * cosine_idf(scorer.documents, plan.clauses[clause, DF]), 0.0, 1.0
+        row = channel
+    origin, first = work.cursors[cursor, LIST_START] + window.low, row * lists.documents + window.low
+    limit, sizes, short_sizes = (
+        origin + window.high - window.low,
+        documents.sizes[first:],
+        documents.short_sizes[first:],
+    )
+    while postings.firsts[block & NON_NEGATIVE] < limit:
+        start, following = postings.firsts[block & NON_NEGATIVE], postings.firsts[block + 1 & NON_NEGATIVE]
+        if _overlaps(cells, window.shift, max(start, origin) - origin, min(following, limit) - origin - 1):
             if at == UNREAD:
-                decode(lists.postings, block, values, tfs)
+                decode(postings, block, values, tfs)
                 at = 0
             at = at if at == BLOCK or values[at] >= origin else count_below(values, at, BLOCK, origin)
-            stop = BLOCK if firsts[block + 1] <= limit else count_below(values, at, BLOCK, limit)
-            if cells < 0:
-                for i in range(at & NON_NEGATIVE, stop):
-                    place = values[i] - origin & WINDOW - 1
-                    work.seen[seen & NON_NEGATIVE] = place
-                    seen += work.totals[place] == 0
-                    work.totals[place] += _gain(
-                        weight, tfs[i], saturation, base + slope * _size(short_sizes, sizes, place)
-                    )
-            else:
-                wanted = 0
-                for i in range(at & NON_NEGATIVE, stop):
-                    work.chosen[wanted & NON_NEGATIVE] = i
-                    wanted += work.totals[values[i] - origin & WINDOW - 1] != 0
-                for i in work.chosen[:wanted]:
-                    place = values[i] - origin & WINDOW - 1
-                    work.totals[place] += _gain(
-                        weight, tfs[i], saturation, base + slope * _size(short_sizes, sizes, place)
-                    )
+            stop = BLOCK if following <= limit else count_below(values, at, BLOCK, limit)
+            hopeful = needed - weight / _least_divisor(postings, block, base, slope)
+            flags = _postings_reaching(work.totals, values[at:stop], origin, hopeful)
+            while flags:
+                i, flags = at + lowest_bit(flags) & NON_NEGATIVE, flags & flags - 1
+                place = values[i] - origin & NON_NEGATIVE
+                size = 1.0 * short_sizes[place] if short_sizes[place] < LONG else 1.0 * sizes[place]
+                gain = factor * tfs[i] / (saturation * tfs[i] + base + scale * size) + TRACE
+                seen = _raise_total(work, place, window.shift, gain, seen)
             at = stop
-        if firsts[block + 1] > limit:
+        if following > limit:
             break
         block, at = block + 1, UNREAD
     work.cursors[cursor, BLOCK_NUMBER], work.cursors[cursor, NEXT] = block, at
@@ -191,14 +234,23 @@ def _add_clause(
 @helper
 def _overlaps(cells: int, shift: int, first: int, last: int) -> bool:
     """Whether a flagged cell has any of the places from `first` to `last`."""
-    return last >= 0 and (cells & (2 << (last >> shift)) - 1) >> (first >> shift) != 0
+    return (cells & (2 << (last >> shift)) - 1) >> (first >> shift) != 0
 
 
 @helper
-def _size(short_sizes: Array, sizes: Array, place: int) -> float:
-    return 1.0 * short_sizes[place] if short_sizes[place] < LONG else 1.0 * sizes[place]
+def _postings_reaching(totals: Array, values: Array, origin: int, total: float) -> int:
+    """Return a bit for each posting whose document has that total. A branch would be mispredicted."""
+    if total <= 0 and len(values):
+        return (2 << len(values) - 1) - 1
+    flags = 0
+    for i in range(len(values) - 1, -1, -1):
+        flags += flags + (totals[values[i & NON_NEGATIVE] - origin & NON_NEGATIVE] >= total)
+    return flags
 
 
 @helper
-def _gain(weight: float, tf: int, saturation: float, size_term: float) -> float:
-    return weight * tf / (saturation * tf + size_term) + TRACE
+def _raise_total(work: Workspace, place: int, shift: int, gain: float, seen: int) -> int:
+    before, cell = work.totals[place], place >> shift & NON_NEGATIVE
+    work.totals[place], work.peaks[cell] = before + gain, max(work.peaks[cell], before + gain)
+    work.seen[seen & NON_NEGATIVE] = place
+    return seen + (before == 0)

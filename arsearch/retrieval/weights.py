@@ -12,27 +12,14 @@ Either way a clause adds its WEIGHT times a factor of at most 1 that depends on 
 import math
 from typing import NamedTuple
 
-from arsearch.compute.kernels import Array, helper
+from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 from arsearch.compute.strings import ABSENT, Strings, find_from
 from arsearch.indexing.postings import BLOCK, Postings, block_of, count_below, decode
 from arsearch.indexing.snapshot import Part
 from arsearch.indexing.units import CHANNELS, NO_SECOND, list_number
-from arsearch.retrieval.plan import (
-    BOOST,
-    CHANNEL,
-    COUNT,
-    DF,
-    FIRST,
-    FIRST_BLOCK,
-    LOCATED_IN,
-    ORDER,
-    SECOND,
-    START,
-    WEIGHT,
-    Plan,
-)
+from arsearch.retrieval.plan import BOOST, CHANNEL, COUNT, DF, FIRST, FIRST_BLOCK, ORDER, SECOND, START, WEIGHT, Plan
 
-# Columns of `Scorer.channels`. BM25's length term is BASE + SLOPE × length.
+# Columns of `Scorer.channels`. BM25's length term is BASE + SLOPE × length; the cosine has 0 for both.
 CHANNEL_WEIGHT, BASE, SLOPE = range(3)
 
 
@@ -51,40 +38,45 @@ class Lists(NamedTuple):
     postings: Postings
     deleted: Array  # int64, increasing
     documents: int  # Deleted ones included.
-    identity: int  # Never 0, and unlike any other segment's.
 
     @classmethod
     def of(cls, part: Part) -> "Lists":
         segment = part.segment
-        return cls(segment.keys, segment.postings, part.deleted, segment.size, int(segment.checksum[:15], 16) | 1)
+        return cls(segment.keys, segment.postings, part.deleted, segment.size)
 
 
 @helper
-def locate(lists: Lists, plan: Plan, clause: int) -> tuple[int, int]:
-    """Return the value that the clause's posting for document 0 would have, or ABSENT, and its block."""
-    clauses = plan.clauses
-    if clauses[clause, LOCATED_IN] != lists.identity:
+def locate(lists: Lists, plan: Plan, start: int, stop: int) -> None:
+    """Give some clauses their START, the value that a posting for document 0 would have, and its block."""
+    clauses, firsts = plan.clauses, lists.postings.firsts
+    for clause in range(start, stop):
         first, second = find_from(lists.keys, plan.keys, clauses[clause, FIRST]), NO_SECOND
         if clauses[clause, SECOND] != NO_SECOND:
             second = find_from(lists.keys, plan.keys, clauses[clause, SECOND])
             first = ABSENT if second == ABSENT else first
-        clauses[clause, LOCATED_IN], clauses[clause, START] = lists.identity, ABSENT
-        if first != ABSENT:
-            start = list_number(clauses[clause, CHANNEL], first, second, lists.keys.size[0]) * lists.documents
-            clauses[clause, START], clauses[clause, FIRST_BLOCK] = start, block_of(lists.postings, start)
-    return clauses[clause, START], clauses[clause, FIRST_BLOCK]
+        value = list_number(clauses[clause, CHANNEL], first, second, lists.keys.size[0]) * lists.documents
+        clauses[clause, START], clauses[clause, FIRST_BLOCK] = ABSENT if first == ABSENT else value, 0
+    # The clauses bisect in step, so that their cache misses overlap.
+    size = len(firsts) - 1
+    while size > 1:
+        half = size >> 1
+        for clause in range(start & NON_NEGATIVE, stop):
+            block = clauses[clause, FIRST_BLOCK]
+            clauses[clause, FIRST_BLOCK] += half * (firsts[block + half & NON_NEGATIVE] <= clauses[clause, START])
+        size -= half
 
 
 @helper
 def count_documents(lists: Lists, plan: Plan, queries: int, values: Array, tfs: Array) -> None:
     """Add the segment's live documents to each clause's DF. The arrays are room for a block."""
     postings, deleted = lists.postings, lists.deleted
+    locate(lists, plan, 0, plan.starts[queries])
     for clause in range(plan.starts[queries]):
-        start, first = locate(lists, plan, clause)
+        start, first = plan.clauses[clause, START], plan.clauses[clause, FIRST_BLOCK]
         if start == ABSENT:
             continue
         stop = start + lists.documents
-        last = first if postings.firsts[first + 1] >= stop else block_of(postings, stop - 1)
+        last = block_of(postings, stop - 1, first)
         decode(postings, first, values, tfs)
         df = (last - first) * BLOCK - count_below(values, 0, BLOCK, start)
         if last != first:

@@ -6,7 +6,7 @@ import pytest
 from arsearch.compute.bits import pack, unpack
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
-from arsearch.indexing.postings import BLOCK, concatenate, pack_postings, read_range
+from arsearch.indexing.postings import BLOCK, concatenate, extremes, pack_postings, read_range
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -32,10 +32,22 @@ def test_postings_read_back_any_range_with_repeats_counted(count, spread, both_w
     rng = np.random.default_rng(count)
     values = rng.integers(0, spread, count + BLOCK)
     distinct, counts = np.unique(values[:count], return_counts=True)
-    postings = concatenate([pack_postings(values, count, spread + BLOCK)])
+    postings = concatenate([pack_postings(values, count, spread + BLOCK, np.ones(7, np.int32))])
     for start, limit in [(0, spread), *np.sort(rng.integers(0, spread, (8, 2))).tolist()]:
         rows = [row for chunk in read_range(postings, start, limit, blocks=2) for row in np.transpose(chunk).tolist()]
         assert rows == [[value, tf] for value, tf in zip(distinct, counts, strict=True) if start <= value < limit]
+
+
+@pytest.mark.parametrize("longest", [3, 300, 100_000])
+def test_a_block_bounds_its_postings(longest, both_ways):
+    rng = np.random.default_rng(longest)
+    lengths = rng.integers(1, longest, 97, dtype=np.int32)
+    values = (rng.random(3000 + BLOCK) ** 4 * 9700).astype(np.int64)
+    postings = concatenate([pack_postings(values, 3000, 9700 + BLOCK, lengths)])
+    ((values, tfs),) = read_range(postings, 0, 9700)
+    for at, (value, tf) in enumerate(zip(values, tfs, strict=True)):
+        max_tf, spacing = extremes(postings, at // BLOCK)
+        assert tf <= max_tf and lengths[value % 97] / tf >= spacing
 
 
 def test_feed_keeps_order_and_passes_on_failures():

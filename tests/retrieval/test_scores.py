@@ -71,6 +71,21 @@ def test_pruning_returns_the_head_of_the_exhaustive_ranking(build):
             assert ranking(index.search(queries[0], 7, unit, model, offset=20)) == everything[0][20:27]
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_pruning_is_exact_where_frequencies_and_lengths_are_skewed(seed, build):
+    rng = random.Random(seed)
+    words = [f"w{a}{b}" for a in "abcdefghijkl" for b in "abcdefghijkl"]
+    odds = [1 / rank for rank in range(1, len(words) + 1)]
+    texts = [" ".join(rng.choices(words, odds, k=int(rng.paretovariate(1.1) * 3) % 900)) for _ in range(9000)]
+    with pinned(compiled=True):
+        index = build(*({"id": str(i), "text": text, "part": i % 700 // 100} for i, text in enumerate(texts)))
+        for _ in range(40):
+            query, where = " ".join(rng.choices(words, odds, k=rng.randint(1, 8))), rng.choice([None, {"part": 3}])
+            for unit, model in (("term", "bm25"), ("term", "cosine"), ("all", "bm25")):
+                expected = ranking(index.search(query, len(index), unit, model, where=where)[:5])
+                assert len(expected) == 5 and ranking(index.search(query, 5, unit, model, where=where)) == expected
+
+
 def test_a_lone_document_is_found_with_a_cosine_of_zero(build):
     assert ranking(build("كتاب واحد").search("كتاب", model="cosine")) == [("0", 0.0)]
 
