@@ -11,16 +11,17 @@ from arsearch.analysis.alphabet import ARABIC, MARK
 from arsearch.analysis.compounds import first_part_end
 from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
 from arsearch.analysis.spelling import MAX_WORD_CHARACTERS, Scratch, class_of, letters_in, read_character
-from arsearch.compute.kernels import Array, helper
-from arsearch.compute.strings import ABSENT, Strings, find, has_room, intern, prefetch
+from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
+from arsearch.compute.strings import ABSENT, Strings, find, has_room, hash_bytes, intern, prefetch_strings
 
 # Every title and every text ends with this byte, which UTF-8 never uses.
 FIELD_END = b"\xff"
 FIELD_END_BYTE, SPACE_BYTE = FIELD_END[0], ord(" ")
 # The first two pieces of every vocabulary.
 BOUNDARY, GLUE = 0, 1
-CACHED_PIECES = 20_000  # A larger vocabulary outgrows the processor's cache.
 RESERVED_PIECES = Strings.of([FIELD_END, b""])
+# Rows of `Scratch.cuts`: where each piece starts and stops, and its class if it is a word.
+START, STOP, SCRIPT = range(3)
 
 
 def as_bytes(data: bytes | bytearray) -> Array:
@@ -34,7 +35,7 @@ def _piece_end(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
     row, position = read_character(lexicon, text, position)
     script = class_of(row) if class_of(row) >= ARABIC else 0
     characters, previous = 1, row
-    while text[position] != FIELD_END_BYTE:
+    while text[position & NON_NEGATIVE] != FIELD_END_BYTE:
         row, following = read_character(lexicon, text, position)
         kind = class_of(row)
         if script and kind == script and characters < MAX_WORD_CHARACTERS:
@@ -66,6 +67,23 @@ def _groups_thousands(lexicon: Lexicon, text: Array, position: int, previous: in
 
 
 @helper
+def _cut(lexicon: Lexicon, text: Array, position: int, after_word: bool, scratch: Scratch) -> int:
+    """Cut and hash the next pieces, so that their lookups can wait for memory together; return their number."""
+    count, cuts = 0, scratch.cuts
+    while count < len(scratch.hashes) and position < len(text):
+        start = position + 1 if after_word and text[position & NON_NEGATIVE] == SPACE_BYTE else position
+        if text[start & NON_NEGATIVE] == FIELD_END_BYTE:
+            stop, script = position + 1, 0
+        else:
+            stop, script = _piece_end(lexicon, text, start)
+        start = start if script else position
+        cuts[START, count], cuts[STOP, count], cuts[SCRIPT, count] = start, stop, script
+        scratch.hashes[count] = hash_bytes(text, start, stop)
+        position, count, after_word = stop, count + 1, script != 0
+    return count
+
+
+@helper
 def scan(
     lexicon: Lexicon, weights: Array, pieces: Strings, text: Array, state: Array, tokens: Array, scratch: Scratch
 ) -> None:
@@ -75,29 +93,26 @@ def scan(
     position in the text, the number of tokens, and whether the last was a word, so that the
     caller can make room and call again.
     """
-    position, count, after_word = state[0], state[1], state[2] != 0
-    fetched = position if pieces.size[0] > CACHED_PIECES else len(text)
-    while position < len(text) and has_room(pieces, 1, 0):
-        if position >= fetched:
-            fetched = position + len(scratch.spare) - 1
-            prefetch(pieces, text[position:fetched], SPACE_BYTE, scratch.spare)
-        if text[position] == FIELD_END_BYTE:
-            tokens[count] = BOUNDARY
-            position, count, after_word = position + 1, count + 1, False
-            continue
-        start = position + 1 if after_word and text[position] == SPACE_BYTE else position
-        stop, script = (start, 0) if text[start] == FIELD_END_BYTE else _piece_end(lexicon, text, start)
-        if not script:
-            start = position
-        elif after_word and start == position:
+    position, count, after_word, cuts = state[0], state[1], state[2] != 0, scratch.cuts
+    cut = ready = 0
+    while position < len(text):
+        if cut == ready:
+            cut, ready = 0, _cut(lexicon, text, position, after_word, scratch)
+            prefetch_strings(pieces, scratch.hashes[:ready])
+        start, stop, script = cuts[START, cut], cuts[STOP, cut], cuts[SCRIPT, cut]
+        piece = find(pieces, text, start, stop, scratch.hashes[cut])
+        cut += 1
+        if piece == ABSENT:
+            if not has_room(pieces, 1, 0):
+                break
+            # A compound is never stored whole, so it is cut again each time that it occurs.
+            seam = first_part_end(lexicon, weights, text, start, stop, scratch) if script == ARABIC else stop
+            if seam != stop:
+                stop, ready = seam, cut
+            piece = intern(pieces, text, start, stop)
+        if script and after_word and start == position:
             tokens[count] = GLUE
             count += 1
-        piece = find(pieces, text, start, stop)
-        if piece == ABSENT:
-            # A compound is never stored whole, so it is cut again each time that it occurs.
-            if script == ARABIC:
-                stop = first_part_end(lexicon, weights, text, start, stop, scratch)
-            piece = intern(pieces, text, start, stop)
-        tokens[count] = piece
+        tokens[count & NON_NEGATIVE] = piece
         position, count, after_word = stop, count + 1, script != 0
     state[0], state[1], state[2] = position, count, 1 if after_word else 0

@@ -32,6 +32,7 @@ from arsearch.analysis.grammar import (
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.spelling import MAX_READINGS, Scratch, pack_key, pack_variants
+from arsearch.compute.intrinsics import lowest_bit, prefetch
 from arsearch.compute.kernels import Array, helper
 
 # Columns of `Scratch.readings`.
@@ -61,21 +62,14 @@ SEGMENTER_WEIGHTS = (CLASSES + 1) * FEATURES * FEATURE_VALUES
 @helper
 def segment(lexicon: Lexicon, weights: Array, scratch: Scratch, length: int) -> tuple[int, int]:
     """Score the readings of the word in `scratch.letters`; return how many there are, and the best."""
-    letters, readings = scratch.letters, scratch.readings
-    head = pack_key(letters, 0, min(length, 5))
-    enclitics = _matching_enclitics(letters, length)
-    count = 0
-    for proclitic in range(len(PROCLITIC_KEY)):
-        written, start = PROCLITIC_WRITTEN[proclitic], PROCLITIC_LENGTH[proclitic]
-        if head & (1 << LETTER_BITS * written) - 1 != PROCLITIC_KEY[proclitic] or pack_variants(letters, 0, written):
-            continue
-        possible = 1 if PROCLITIC_NEEDS[proclitic] == AFTER_ARTICLE else enclitics
-        enclitic = 0
-        while possible >> enclitic:
-            stop = length - ENCLITIC_LENGTH[enclitic]
-            if possible >> enclitic & 1 and stop > start:
-                count = _add_readings(lexicon, scratch, count, proclitic, enclitic, stop)
-            enclitic += 1
+    readings, splits, count = scratch.readings, scratch.spare, 0
+    end = _list_splits(lexicon, scratch.letters, length, splits)
+    # The lexicon is too large for the cache, so all splits ask for their entries before any waits.
+    for at in range(0, end, 3):
+        prefetch(lexicon.entries, lexicon.buckets[splits[at + 2]] >> tables.FILTER_BITS)
+    for at in range(0, end, 3):
+        stop = length - ENCLITIC_LENGTH[splits[at + 1]]
+        count = _add_readings(lexicon, scratch, count, splits[at], splits[at + 1], stop)
     best = 0
     for reading in range(count):
         for feature in range(feature_count(lexicon, readings[reading, ENTRY])):
@@ -83,6 +77,25 @@ def segment(lexicon: Lexicon, weights: Array, scratch: Scratch, length: int) -> 
         if readings[reading, SCORE] > readings[best, SCORE]:
             best = reading
     return count, best
+
+
+@helper
+def _list_splits(lexicon: Lexicon, letters: Array, length: int, splits: Array) -> int:
+    """Write each split's proclitic, enclitic and host's bucket, one after another; return where they end."""
+    head, enclitics, end = pack_key(letters, 0, min(length, 5)), _matching_enclitics(letters, length), 0
+    for proclitic in range(len(PROCLITIC_KEY)):
+        written, start = PROCLITIC_WRITTEN[proclitic], PROCLITIC_LENGTH[proclitic]
+        if head & (1 << LETTER_BITS * written) - 1 != PROCLITIC_KEY[proclitic] or pack_variants(letters, 0, written):
+            continue
+        possible = 1 if PROCLITIC_NEEDS[proclitic] == AFTER_ARTICLE else enclitics
+        while possible:
+            enclitic, possible = lowest_bit(possible), possible & possible - 1
+            stop = length - ENCLITIC_LENGTH[enclitic]
+            if stop > start:
+                bucket = pack_key(letters, start, min(stop, start + MAX_KEY_LETTERS)) % tables.BUCKETS
+                prefetch(lexicon.buckets, bucket)
+                splits[end], splits[end + 1], splits[end + 2], end = proclitic, enclitic, bucket, end + 3
+    return end
 
 
 @helper

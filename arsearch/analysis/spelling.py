@@ -23,12 +23,13 @@ from arsearch.analysis.alphabet import (
 )
 from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
 from arsearch.analysis.pieces import COLUMNS
-from arsearch.compute.kernels import Array, helper
+from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 
 MAX_WORD_CHARACTERS = 64  # A longer run of letters is cut into several words.
 MAX_LETTERS = 256
 MAX_KEY_BYTES = 4 * MAX_LETTERS
 MAX_READINGS = 128
+PIECES_AHEAD = 48
 
 ALEF = ord("ا")
 WORD_START, WORD_END = ord("^"), ord("$")
@@ -46,22 +47,25 @@ class Scratch(NamedTuple):
     readings: Array  # int32: a row for each reading that the segmenter finds
     key: Array  # uint8: a key in UTF-8
     row: Array  # int32: the piece's description
+    cuts: Array  # int64: a column for each piece that the scanner has cut ahead
+    hashes: Array  # int64: those pieces'
 
     @classmethod
     def new(cls) -> "Scratch":
         letters, spare = np.zeros(MAX_LETTERS, np.int32), np.zeros(4 * MAX_LETTERS, np.int32)
         readings, key = np.zeros((MAX_READINGS, 4), np.int32), np.zeros(MAX_KEY_BYTES, np.uint8)
-        return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32))
+        cuts, hashes = np.zeros((3, PIECES_AHEAD), np.int64), np.zeros(PIECES_AHEAD, np.int64)
+        return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32), cuts, hashes)
 
 
 @helper
 def read_character(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
     """Decode valid UTF-8; return the character's row of `Lexicon.characters` and the next position."""
-    lead = text[position]
+    lead = text[position & NON_NEGATIVE]
     if lead < 0x80:
         return lexicon.characters[lead], position + 1
     if lead < 0xE0:
-        return lexicon.characters[(lead & 0x1F) << 6 | text[position + 1] & 0x3F], position + 2
+        return lexicon.characters[(lead & 0x1F) << 6 | text[position + 1 & NON_NEGATIVE] & 0x3F], position + 2
     size = 3 if lead < 0xF0 else 4
     point = lead & 0x7F >> size
     for i in range(1, size):

@@ -27,6 +27,7 @@ import numpy as np
 
 from arsearch import __version__
 from arsearch.compute.cache import cache_folder
+from arsearch.compute.intrinsics import teach_numba
 
 Array = np.ndarray[Any, Any]
 P = ParamSpec("P")
@@ -99,11 +100,6 @@ def helper(function: F) -> F:
     return function
 
 
-def lowest_bit(flags: int) -> int:
-    """Return the number of the lowest bit that is set. Compiled, this is one instruction."""
-    return (flags & -flags).bit_length() - 1
-
-
 class Kernel(Generic[P, R]):
     """A function that Python calls, and that runs interpreted or compiled."""
 
@@ -142,7 +138,7 @@ def _interpretable(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.data
     if isinstance(value, tuple):
-        return type(value)(*map(_interpretable, value))
+        return tuple.__new__(type(value), map(_interpretable, value))
     return value
 
 
@@ -166,9 +162,8 @@ def _ingredients(function: Any, seen: set[Any]) -> Iterator[bytes]:
 
 @functools.cache
 def _load_numba() -> Any:
-    numba, numbers = map(importlib.import_module, ("numba", "numba.cpython.unsafe.numbers"))
-    trailing_zeros = numbers.trailing_zeros
-    numba.extending.overload(lowest_bit, _HELPER_OPTIONS)(lambda flags: lambda flags: trailing_zeros(flags))
+    numba = importlib.import_module("numba")
+    teach_numba(_HELPER_OPTIONS)
     return numba
 
 

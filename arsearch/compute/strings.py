@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arsearch.compute.intrinsics import eight_bytes, prefetch
 from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
 
 ABSENT = -1
-HASH_SEED = 2166136261
+CHUNK = 7  # Bytes that are hashed or compared at once. Eight would not stay within 63 bits.
+HALF_CHUNK_BITS, HASH_PRIME = 4 * CHUNK, 2**31 - 1
 
 
 class Strings(NamedTuple):
@@ -16,7 +18,9 @@ class Strings(NamedTuple):
 
     data: Array  # uint8
     offsets: Array  # int32
-    slots: Array  # int32: an open-addressed hash table of number + 1, empty if never searched
+    # int32: an open-addressed hash table, empty if never searched. A slot has number + 1 in the bits
+    # that number the slots, and the rest of the string's hash above them.
+    slots: Array
     size: Array  # int64[1]: the number of strings, in an array so that a kernel can change it
 
     @classmethod
@@ -115,91 +119,135 @@ def has_room(table: Strings, strings: int, size: int) -> bool:
 
 
 @helper
+def _chunk(data: Array, start: int, stop: int) -> int:
+    """Return the first CHUNK bytes of `data[start:stop]` as an integer: 0 if there are none."""
+    size = max(min(stop - start, CHUNK), 0)
+    if start + 8 <= len(data):
+        return eight_bytes(data, start) & (1 << 8 * size) - 1
+    value = 0
+    for position in range(start + size - 1, start - 1, -1):
+        value = value << 8 | data[position]
+    return value
+
+
+@helper
 def hash_bytes(data: Array, start: int, stop: int) -> int:
-    """Return a 32-bit FNV-1a hash, with its high bits folded into the low ones."""
-    value = HASH_SEED
-    for position in range(start & NON_NEGATIVE, stop):
-        value = _mix(value, data[position])
-    return value ^ value >> 15
+    """Return a 31-bit hash. Two chunks a step hold most words, so the loop's end is seldom mispredicted."""
+    value = stop - start
+    for at in range(start, stop, 2 * CHUNK):
+        first, second = _chunk(data, at, stop), _chunk(data, at + CHUNK, stop)
+        mixed = _spread(first, 0x9E3779B1, 0x85EBCA6B) + _spread(second, 0xC2B2AE35, 0x27D4EB2F)
+        value = (value * 0x2C1B3C6D + mixed) % HASH_PRIME
+    return value
 
 
 @helper
-def _mix(value: int, byte: int) -> int:
-    return (value ^ byte) * 16777619 & 0xFFFFFFFF
+def _spread(chunk: int, high_factor: int, low_factor: int) -> int:
+    return (chunk >> HALF_CHUNK_BITS) * high_factor + (chunk & (1 << HALF_CHUNK_BITS) - 1) * low_factor
 
 
 @helper
-def prefetch(table: Strings, data: Array, separator: int, spare: Array) -> None:
-    """Bring into the processor's cache what finding each of the separated strings will read.
+def _equals(data: Array, start: int, stop: int, other: Array, shift: int) -> bool:
+    for at in range(start, stop, 2 * CHUNK):
+        first = _chunk(data, at, stop) ^ _chunk(other, at + shift, stop + shift)
+        if first | _chunk(data, at + CHUNK, stop) ^ _chunk(other, at + CHUNK + shift, stop + shift):
+            return False
+    return True
+
+
+@helper
+def prefetch_strings(table: Strings, hashes: Array) -> None:
+    """Bring into the cache what finding the strings with these hashes will read.
 
     A search waits for three loads in turn. Here each step is taken for all the strings together,
-    so their waits overlap. `spare` is longer than `data`.
+    so their waits overlap.
     """
-    count, value, mask = 0, HASH_SEED, len(table.slots) - 1
-    for byte in data:
-        spare[count & NON_NEGATIVE] = (value ^ value >> 15) & mask
-        count += byte == separator
-        value = HASH_SEED if byte == separator else _mix(value, byte)
-    for i in range(count):
-        spare[i] = max(table.slots[spare[i] & NON_NEGATIVE] - 1, 0)
-    for i in range(count):
-        spare[i] = table.offsets[spare[i] & NON_NEGATIVE]
-    for i in range(count):
-        spare[i] = table.data[spare[i] & NON_NEGATIVE]
+    for i in range(len(hashes)):
+        prefetch(table.slots, hashes[i] & len(table.slots) - 1)
+    for i in range(len(hashes)):
+        prefetch(table.offsets, _number_in(table, _likely_slot(table, hashes[i], hashes[i])))
+    for i in range(len(hashes)):
+        number = max(_number_in(table, _likely_slot(table, hashes[i], hashes[i])), 0)
+        prefetch(table.data, table.offsets[number & NON_NEGATIVE])
 
 
 @helper
-def _slot_of(table: Strings, data: Array, start: int, stop: int) -> int:
+def _number_in(table: Strings, slot: int) -> int:
+    return (table.slots[slot] & len(table.slots) - 1) - 1
+
+
+@helper
+def _likely_slot(table: Strings, hashed: int, slot: int) -> int:
+    """Return the first slot from the given one on that is empty, or agrees with the hash."""
+    mask = len(table.slots) - 1 & NON_NEGATIVE
+    while table.slots[slot & mask] ^ hashed > mask and table.slots[slot & mask]:
+        slot += 1
+    return slot & mask
+
+
+@helper
+def _slot_of(table: Strings, data: Array, start: int, stop: int, hashed: int) -> int:
     """Return the slot that holds the string, or the empty one where it belongs."""
-    mask = len(table.slots) - 1
-    slot = hash_bytes(data, start, stop) & mask
-    while table.slots[slot]:
-        number = table.slots[slot] - 1
+    slot = hashed
+    while True:
+        slot = _likely_slot(table, hashed, slot)
+        if not table.slots[slot]:
+            return slot
+        number = _number_in(table, slot) & NON_NEGATIVE
         shift = table.offsets[number] - start
-        if table.offsets[number + 1] - shift == stop:
-            position = start
-            while position < stop and table.data[position + shift] == data[position]:
-                position += 1
-            if position == stop:
-                break
-        slot = slot + 1 & mask
-    return slot
+        if table.offsets[number + 1] - shift == stop and _equals(data, start, stop, table.data, shift):
+            return slot
+        slot += 1
 
 
 @helper
-def find(table: Strings, data: Array, start: int, stop: int) -> int:
-    """Return the number of the string `data[start:stop]`, or ABSENT."""
-    number: int = table.slots[_slot_of(table, data, start, stop)] - 1
-    return number
+def _occupy(table: Strings, slot: int, hashed: int, number: int) -> None:
+    table.slots[slot] = hashed & -len(table.slots) | number + 1
+
+
+@helper
+def find(table: Strings, data: Array, start: int, stop: int, hashed: int) -> int:
+    """Return the number of the string `data[start:stop]`, which has that hash, or ABSENT."""
+    return _number_in(table, _slot_of(table, data, start, stop, hashed))
 
 
 @helper
 def intern(table: Strings, data: Array, start: int, stop: int) -> int:
     """Return the string's number, adding it if it is new. The caller has reserved the room."""
-    slot = _slot_of(table, data, start, stop)
+    hashed = hash_bytes(data, start, stop)
+    slot = _slot_of(table, data, start, stop, hashed)
     if not table.slots[slot]:
         count = table.size[0]
         shift = table.offsets[count] - start
         for position in range(start, stop):
-            table.data[position + shift] = data[position]
-        table.offsets[count + 1] = stop + shift
-        table.slots[slot] = table.size[0] = count + 1
-    number: int = table.slots[slot] - 1
-    return number
+            table.data[position + shift & NON_NEGATIVE] = data[position & NON_NEGATIVE]
+        table.offsets[count + 1], table.size[0] = stop + shift, count + 1
+        _occupy(table, slot, hashed, count)
+    return _number_in(table, slot)
+
+
+@helper
+def hash_of(table: Strings, number: int) -> int:
+    return hash_bytes(table.data, table.offsets[number], table.offsets[number + 1])
+
+
+@helper
+def _own_slot(table: Strings, number: int, hashed: int) -> int:
+    return _slot_of(table, table.data, table.offsets[number], table.offsets[number + 1], hashed)
 
 
 @helper
 def truncate(table: Strings, count: int) -> None:
     """Forget all but the first `count` strings. Undoing the latest first keeps every probe sequence whole."""
     for number in range(table.size[0] - 1, count - 1, -1):
-        table.slots[_slot_of(table, table.data, table.offsets[number], table.offsets[number + 1])] = 0
+        table.slots[_own_slot(table, number, hash_of(table, number))] = 0
     table.size[0] = count
 
 
 @helper
 def find_from(table: Strings, other: Strings, number: int) -> int:
     """Return the number in `table` of another table's string, or ABSENT."""
-    return find(table, other.data, other.offsets[number], other.offsets[number + 1])
+    return find(table, other.data, other.offsets[number], other.offsets[number + 1], hash_of(other, number))
 
 
 @helper
@@ -211,7 +259,9 @@ def intern_from(table: Strings, other: Strings, number: int) -> int:
 @kernel
 def _fill_slots(table: Strings) -> None:
     for number in range(table.size[0]):
-        table.slots[_slot_of(table, table.data, table.offsets[number], table.offsets[number + 1])] = number + 1
+        prefetch(table.slots, hash_of(table, min(number + 16, table.size[0] - 1)) & len(table.slots) - 1)
+        hashed = hash_of(table, number)
+        _occupy(table, _own_slot(table, number, hashed), hashed, number)
 
 
 @kernel

@@ -43,7 +43,8 @@ def _word_values(text: Text, key_of_piece: Array, channel: int, keys: int, value
         found = values[before : before + len(tokens)]
         for i in range(len(tokens)):
             found[i] = key_of_piece[tokens[i] & NON_NEGATIVE]
-        for key in found:
+        for i in range(len(tokens)):
+            key = found[i]
             values[count & NON_NEGATIVE] = (base + key) * documents + document
             count += key != ABSENT
         lengths[document] = count - before

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.compute.bits import bit_array, bit_length, read_bits, read_narrow, write_bits
+from arsearch.compute.intrinsics import prefetch
 from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
 
 BLOCK = 64
@@ -110,6 +111,13 @@ def extremes(postings: Postings, block: int) -> tuple[int, float]:
     """Return what no tf in the block exceeds, and what no length / tf falls below."""
     layout = postings.layouts[block & NON_NEGATIVE]
     return 1 << (layout & 63), (layout >> SPACING_SHIFT & MAX_SPACING) / 4
+
+
+@helper
+def prefetch_block(postings: Postings, block: int) -> None:
+    position, gap_width, tf_width = _layout(postings.layouts, block)
+    for word in range(position >> 5, (position >> 5) + 2 * (gap_width + tf_width) + 16, 16):  # A cache line each.
+        prefetch(postings.bits, word)
 
 
 @helper

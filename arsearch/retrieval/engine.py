@@ -24,7 +24,7 @@ from arsearch.retrieval.weights import Lists, Scorer, count_documents
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
 Ranked = tuple[list[float], list[int]]
 ALL_ALLOWED = np.zeros(0, bool)
-USUAL_CLAUSES = 2048
+USUAL_CLAUSES, USUAL_PLACES = 2048, 2048
 SECONDS_PER_POSTING = 0.7e-6  # Interpreted.
 
 
@@ -37,9 +37,17 @@ class Prepared(NamedTuple):
     documents: list[Documents]  # For each part.
 
 
+class _Output:
+    """Where the kernel leaves its rankings. Python reads memoryviews faster than arrays."""
+
+    def __init__(self, places: int) -> None:
+        self.arrays = np.empty(places, np.float32), np.empty(places, np.int64), np.empty(places)
+        self.scores, self.documents = cast(Any, self.arrays[0].data), self.arrays[1].data
+
+
 class _Local(threading.local):
     def __init__(self) -> None:
-        self.workspace = Workspace.for_clauses(USUAL_CLAUSES)
+        self.workspace, self.output = Workspace.for_clauses(USUAL_CLAUSES), _Output(USUAL_PLACES)
 
 
 _local = _Local()
@@ -136,29 +144,33 @@ class Engine:
         self, prepared: Prepared, plan: Plan, queries: int, k: int, allowed: Sequence[Array] | None = None
     ) -> list[Ranked]:
         """Return each counted query's best k documents, of those `allowed` in each part."""
-        clauses = plan.starts[queries]
+        clauses, places = plan.starts.item(queries), min(k, self.starts[-1]) + 1
         if not mode.compiled:
             expect(int(plan.clauses[:clauses, DF].sum()) * SECONDS_PER_POSTING)
-        workspace = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.for_clauses(clauses)
-        floors, results = np.zeros(queries), []
-        for position, lists in enumerate(self.lists):
-            documents = prepared.documents[position]
-            if allowed is not None:
-                documents = documents._replace(allowed=allowed[position])
-            places = min(k, lists.documents) + 1
-            scores, found = np.empty(queries * places, np.float32), np.empty(queries * places, np.int64)
-            output = k, self.starts[position], floors, scores, found
+        work = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.for_clauses(clauses)
+        output = _local.output if queries * places <= USUAL_PLACES else _Output(queries * places)
+        rankings = []
+        for part, documents in enumerate(prepared.documents):
+            documents = documents if allowed is None else documents._replace(allowed=allowed[part])
             try:
-                _rank(prepared.scorer, lists, documents, plan, workspace, *output)
+                _rank(
+                    prepared.scorer,
+                    self.lists[part],
+                    documents,
+                    plan,
+                    work,
+                    output.arrays,
+                    queries,
+                    places,
+                    self.starts[part],
+                )
             except BaseException:
-                workspace.totals[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
+                work.totals[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
                 raise
-            scored, numbered, rankings = cast(Any, scores.data), found.data, list[Ranked]()
-            for start in range(0, len(found), places):
-                stop = start + numbered[start + places - 1]
-                rankings.append((scored[start:stop].tolist(), numbered[start:stop].tolist()))
-            results.append(rankings)
-        return results[0] if len(results) == 1 else [self.merge([own[q] for own in results], k) for q in range(queries)]
+            for start in range(0, queries * places, places):
+                stop = start + output.documents[start + places - 1]
+                rankings.append((output.scores[start:stop].tolist(), output.documents[start:stop].tolist()))
+        return rankings if len(rankings) == queries else [self.merge(rankings[q::queries], k) for q in range(queries)]
 
     def scores_of(self, prepared: Prepared, plan: Plan, documents: list[int]) -> Array:
         """Return the given documents' scores for one counted query."""
@@ -198,22 +210,21 @@ def _rank(
     documents: Documents,
     plan: Plan,
     work: Workspace,
-    k: int,
+    output: tuple[Array, Array, Array],
+    queries: int,
+    places: int,
     first_document: int,
-    floors: Array,
-    scores: Array,
-    found: Array,
 ) -> None:
-    """Give each query an equal share of `scores` and `found`; its last place gets the number found."""
-    places = len(found) // len(floors)
-    for query in range(len(floors)):
+    """Give each query that many places; the last gets the number found. Later segments must reach its floor."""
+    scores, found, floors = output
+    for query in range(queries):
         own_scores, own = (scores[query * places : (query + 1) * places], found[query * places : (query + 1) * places])
-        size = best_documents(scorer, lists, documents, plan, query, work, floors[query], own_scores, own)
+        floor = floors[query] if first_document else 0.0
+        size = best_documents(scorer, lists, documents, plan, query, work, floor, own_scores, own)
         for place in range(size):
             own[place] += first_document
         own[places - 1] = size
-        if size == k:
-            floors[query] = max(floors[query], own_scores[size - 1])
+        floors[query] = max(floor, 1.0 * own_scores[size - 1]) if 0 < size == places - 1 else floor
 
 
 @kernel

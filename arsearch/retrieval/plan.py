@@ -24,9 +24,9 @@ from arsearch.indexing.units import CHANNELS, NO_SECOND, PHRASE, VOWELS
 
 # Columns of `Plan.clauses`. FIRST and SECOND are numbers in `Plan.keys`. NEXT chains a query's
 # clauses that have the same FIRST, and ORDER lists its clauses by falling weight per posting. The last
-# two tell where its list starts in the segment that it was last looked up in.
-CHANNEL, FIRST, SECOND, DF, NEXT, ORDER, START, FIRST_BLOCK = range(8)
-COLUMNS = FIRST_BLOCK + 1
+# three tell where its list lies in the segment that it was last looked up in.
+CHANNEL, FIRST, SECOND, DF, NEXT, ORDER, START, FIRST_BLOCK, LAST_BLOCK = range(9)
+COLUMNS = LAST_BLOCK + 1
 # Columns of `Plan.amounts`: the unit's frequency in the query, its boost, and the most it can score.
 COUNT, BOOST, WEIGHT = range(3)
 # Log frequencies in the lexicon, in hundredths: all rarer words count alike, and a typical one counts 1.
@@ -117,18 +117,23 @@ class Planner:
         return self._plan
 
 
-_local = threading.local()
+class _Local(threading.local):
+    planner: Planner | None = None
+
+
+_local = _Local()
 
 
 def plan_queries(texts: Sequence[str], channels: int, shapes_query: bool = False) -> Plan:
     """Plan plain texts for the channels whose bits are set. The plan lasts until this thread's next."""
-    fields = FIELD_END.join([text.encode(errors="replace") for text in texts]) + FIELD_END
+    fields = b""
+    for text in texts:
+        fields += text.encode("utf-8", "replace") + FIELD_END
     if len(fields) > USUAL_BYTES:
         expect(len(fields) * 30e-6)
-        return Planner(len(fields)).plan(fields, channels, shapes_query)
-    if not hasattr(_local, "planner"):
-        _local.planner = Planner(USUAL_BYTES)
-    planner: Planner = _local.planner
+        planner = Planner(len(fields))
+    else:
+        planner = _local.planner = _local.planner or Planner(USUAL_BYTES)
     return planner.plan(fields, channels, shapes_query)
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.compute.kernels import NON_NEGATIVE, Array, helper, lowest_bit
+from arsearch.compute.intrinsics import lowest_bit
+from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.postings import BLOCK, Postings, count_below, decode, extremes
 from arsearch.indexing.units import ROOT
@@ -94,11 +95,14 @@ def best_documents(
                     break
                 needed = threshold - work.bounds[cursor + 1]
                 seen = _add_clause(scorer, lists, documents, plan, work, cursor, window, cells, needed, seen)
-        for place in work.seen[:seen]:
-            total, work.totals[place & NON_NEGATIVE] = work.totals[place & NON_NEGATIVE], 0.0
+        for i in range(seen if _cells_reaching(work, threshold) else 0):
+            place = work.seen[i] & NON_NEGATIVE
+            total = work.totals[place]
             if total >= threshold and (not len(documents.allowed) or documents.allowed[window.low + place]):
                 size = offer(scores, found, documents.ids, size, total, window.low + place)
                 threshold = max(threshold, scores[0] * SLACK) if size == len(scores) - 1 else threshold
+        for i in range(seen):
+            work.totals[work.seen[i] & NON_NEGATIVE] = 0.0
     sort_best_first(scores, found, documents.ids, size)
     return size
 

@@ -28,20 +28,21 @@ class Searcher:
     def prepared(self, unit: str, model: str) -> Prepared:
         if not isinstance(unit, str) or not isinstance(model, str):
             raise InputError(f'the unit and the model must be strings, such as "term+root" and "bm25", not {unit!r}')
-        if (unit, model) not in self._prepared:
+        if not (prepared := self._prepared.get((unit, model))):
             ranking = ranking_for(unit, model, self.engine.snapshot.manifest.settings)
-            self._prepared[unit, model] = self.engine.prepare(ranking)
-        return self._prepared[unit, model]
+            prepared = self._prepared[unit, model] = self.engine.prepare(ranking)
+        return prepared
 
     def search(
         self, query: str | Query, k: int, prepared: Prepared, where: Mapping[str, Any] | None, offset: int
     ) -> Hits:
-        if isinstance(query, Query) and not query.conditions and not query.filters:
+        if isinstance(query, Query):
+            if query.conditions or query.filters:
+                return self.page(Request(self.engine, prepared, query, where), k, offset)
             query = query.text
-        if not isinstance(query, Query):
-            check_length(query)
+        check_length(query)
         request = Request(self.engine, prepared, query, where)
-        if isinstance(query, Query) or where or _may_widen(prepared):
+        if where or _may_widen(prepared):
             return self.page(request, k, offset)
         depth = _depth(k, offset, self.engine.starts[-1])
         return Hits(request, self._rank_texts([query], depth, prepared)[0] if depth else ([], []), offset)

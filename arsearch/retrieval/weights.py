@@ -13,11 +13,24 @@ import math
 from typing import NamedTuple
 
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
-from arsearch.compute.strings import ABSENT, Strings, find_from
-from arsearch.indexing.postings import BLOCK, Postings, block_of, count_below, decode
+from arsearch.compute.strings import ABSENT, Strings, find_from, hash_of, prefetch_strings
+from arsearch.indexing.postings import BLOCK, Postings, block_of, count_below, decode, prefetch_block
 from arsearch.indexing.snapshot import Part
 from arsearch.indexing.units import CHANNELS, NO_SECOND, list_number
-from arsearch.retrieval.plan import BOOST, CHANNEL, COUNT, DF, FIRST, FIRST_BLOCK, ORDER, SECOND, START, WEIGHT, Plan
+from arsearch.retrieval.plan import (
+    BOOST,
+    CHANNEL,
+    COUNT,
+    DF,
+    FIRST,
+    FIRST_BLOCK,
+    LAST_BLOCK,
+    ORDER,
+    SECOND,
+    START,
+    WEIGHT,
+    Plan,
+)
 
 # Columns of `Scorer.channels`. BM25's length term is BASE + SLOPE × length; the cosine has 0 for both.
 CHANNEL_WEIGHT, BASE, SLOPE = range(3)
@@ -69,31 +82,47 @@ def locate(lists: Lists, plan: Plan, start: int, stop: int) -> None:
 @helper
 def count_documents(lists: Lists, plan: Plan, queries: int, values: Array, tfs: Array) -> None:
     """Add the segment's live documents to each clause's DF. The arrays are room for a block."""
+    postings, clauses = lists.postings, plan.clauses
+    for low in range(0, plan.starts[queries], BLOCK):
+        high = min(low + BLOCK, plan.starts[queries])
+        # Each step is taken for several clauses, so that their cache misses overlap.
+        for clause in range(low, high):
+            values[clause - low] = hash_of(plan.keys, clauses[clause, FIRST])
+        prefetch_strings(lists.keys, values[: high - low])
+        locate(lists, plan, low, high)
+        for clause in range(low, high):
+            stop = clauses[clause, START] + lists.documents * (clauses[clause, START] != ABSENT)
+            clauses[clause, LAST_BLOCK] = block_of(postings, stop - 1, clauses[clause, FIRST_BLOCK])
+        for clause in range(low, high):
+            prefetch_block(postings, clauses[clause, FIRST_BLOCK])
+            prefetch_block(postings, clauses[clause, LAST_BLOCK])
+        for clause in range(low, high):
+            start, first, last = clauses[clause, START], clauses[clause, FIRST_BLOCK], clauses[clause, LAST_BLOCK]
+            if start != ABSENT:
+                clauses[clause, DF] += _live_postings(lists, start, first, last, values, tfs)
+
+
+@helper
+def _live_postings(lists: Lists, start: int, first: int, last: int, values: Array, tfs: Array) -> int:
+    """Count the list that begins at a value in the first block, and ends in the last."""
     postings, deleted = lists.postings, lists.deleted
-    locate(lists, plan, 0, plan.starts[queries])
-    for clause in range(plan.starts[queries]):
-        start, first = plan.clauses[clause, START], plan.clauses[clause, FIRST_BLOCK]
-        if start == ABSENT:
-            continue
-        stop = start + lists.documents
-        last = block_of(postings, stop - 1, first)
-        decode(postings, first, values, tfs)
-        df = (last - first) * BLOCK - count_below(values, 0, BLOCK, start)
-        if last != first:
-            decode(postings, last, values, tfs)
-        df += count_below(values, 0, BLOCK, stop)
-        # Only the blocks that a deleted document falls in are read.
-        block, dead = first, 0
-        while dead < len(deleted) and block <= last:
-            block = count_below(postings.firsts, block + 1, last + 1, start + deleted[dead] + 1) - 1
-            decode(postings, block, values, tfs)
-            following = count_below(deleted, dead, len(deleted), postings.firsts[block + 1] - start)
-            if following - dead > BLOCK:
-                df -= _count_shared(values, 0, BLOCK, -start, deleted[dead:following])
-            else:
-                df -= _count_shared(deleted, dead, following, start, values[:BLOCK])
-            block, dead = block + 1, following
-        plan.clauses[clause, DF] += df
+    decode(postings, first, values, tfs)
+    df = (last - first) * BLOCK - count_below(values, 0, BLOCK, start)
+    if last != first:
+        decode(postings, last, values, tfs)
+    df += count_below(values, 0, BLOCK, start + lists.documents)
+    # Only the blocks that a deleted document falls in are read.
+    block, dead = first, 0
+    while dead < len(deleted) and block <= last:
+        block = count_below(postings.firsts, block + 1, last + 1, start + deleted[dead] + 1) - 1
+        decode(postings, block, values, tfs)
+        following = count_below(deleted, dead, len(deleted), postings.firsts[block + 1] - start)
+        if following - dead > BLOCK:
+            df -= _count_shared(values, 0, BLOCK, -start, deleted[dead:following])
+        else:
+            df -= _count_shared(deleted, dead, following, start, values[:BLOCK])
+        block, dead = block + 1, following
+    return df
 
 
 @helper

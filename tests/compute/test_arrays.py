@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arsearch.compute.bits import pack, unpack
+from arsearch.compute.kernels import pinned
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
 from arsearch.indexing.postings import BLOCK, concatenate, extremes, pack_postings, read_range
@@ -18,6 +19,15 @@ def test_a_string_table_behaves_as_a_dict(seed, both_ways):
         table, found = table.add_all(Strings.of(items))
         assert found.tolist() == [numbers.setdefault(item, len(numbers)) for item in items]
     assert [table.raw(number) for number in range(table.length)] == list(numbers)
+
+
+def test_a_table_that_was_filled_interpreted_is_read_compiled():
+    rng = random.Random(0)
+    items = Strings.of(list({rng.choice([rng.randbytes(size), b"\xff" * size]) for size in [*range(40)] * 9}))
+    with pinned(compiled=False):
+        table = items.searchable()
+    with pinned(compiled=True):
+        assert table.numbers_of(items).tolist() == list(range(items.length))
 
 
 @pytest.mark.parametrize("width", [1, 7, 20, 31])
