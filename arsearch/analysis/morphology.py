@@ -17,7 +17,7 @@ from arsearch.analysis.segmenter import ENTRY as READING_ENTRY
 from arsearch.analysis.spelling import Scratch, class_of, encode_folded, normalise, pack_key, read_character
 from arsearch.analysis.stemmer import heavy_stem, light_stem_end
 from arsearch.compute.kernels import Array, helper
-from arsearch.compute.strings import ABSENT, Strings, intern, intern_from
+from arsearch.compute.strings import ABSENT, Strings, hash_bytes, intern, intern_from, prefetch_slot
 
 KEYS_PER_PIECE = 4
 # So unlikely a reading of a word that ends as loans do may be an accident, as كوّروا + نا is for
@@ -57,13 +57,15 @@ def describe(
     if script == ARABIC:
         row[VOWELS] = _vowelled_key(lexicon, text, start, stop, keys, scratch)
     length = normalise(lexicon, text, start, stop, scratch, False)
-    row[FORM] = row[HOST] = row[TERM] = row[ROOT] = _key(keys, scratch, 0, length)
+    size = encode_folded(scratch.letters, 0, length, scratch.key)
+    prefetch_slot(keys, hash_bytes(scratch.key, 0, size))
+    count, best = segment(lexicon, weights, scratch, length) if script == ARABIC and length else (0, 0)
+    row[FORM] = row[HOST] = row[TERM] = row[ROOT] = intern(keys, scratch.key, 0, size)
     row[LETTERS] = length
-    if script != ARABIC or length == 0:
+    if count:
+        _describe_reading(lexicon, best, length, keys, scratch)
+    else:
         row[FLAGS] = pieces.IS_NUMBER if 0x30 <= scratch.letters[0] <= 0x39 else pieces.IS_FOREIGN
-        return length, 0
-    count, best = segment(lexicon, weights, scratch, length)
-    _describe_reading(lexicon, best, length, keys, scratch)
     return length, count
 
 
@@ -122,7 +124,7 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
         row[TERM] = _key(keys, scratch, start, light_stem_end(letters, start, stop))
         return
     lemma = lexicon.entries[entry, tables.LEMMA]
-    row[TERM] = intern_from(keys, lexicon.texts, lexicon.lemmas[lemma, tables.TEXT])
+    row[TERM] = _lexicon_key(lexicon, lexicon.lemmas[lemma, tables.TEXT], keys, scratch.known_keys)
     row[FREQUENCY] = lexicon.lemmas[lemma, tables.FREQUENCY]
     if lexicon.entries[entry, tables.INFLECTION] == FUNCTION:
         properties = lexicon.lemmas[lemma, tables.PROPERTIES]
@@ -130,4 +132,14 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
         row[FLAGS] |= pieces.GOVERNS_VERB if properties & tables.GOVERNS_VERB else 0
         row[KIND] = pieces.STOP_WORD if properties & tables.IS_STOP else pieces.CONTENT_WORD
     if not is_doubtful:
-        row[ROOT] = intern_from(keys, lexicon.texts, lexicon.lemmas[lemma, tables.ROOT_TEXT])
+        row[ROOT] = _lexicon_key(lexicon, lexicon.lemmas[lemma, tables.ROOT_TEXT], keys, scratch.known_keys)
+
+
+@helper
+def _lexicon_key(lexicon: Lexicon, text: int, keys: Strings, known_keys: Array) -> int:
+    if len(known_keys) and known_keys[text]:
+        return known_keys[text] - 1
+    key = intern_from(keys, lexicon.texts, text)
+    if len(known_keys):
+        known_keys[text] = key + 1
+    return key

@@ -49,13 +49,14 @@ class Scratch(NamedTuple):
     row: Array  # int32: the piece's description
     cuts: Array  # int64: a column for each piece that the scanner has cut ahead
     hashes: Array  # int64: those pieces'
+    known_keys: Array  # int32: for each of `Lexicon.texts` that has been met, its key + 1; empty if keys do not last
 
     @classmethod
-    def new(cls) -> "Scratch":
+    def new(cls, texts: int = 0) -> "Scratch":
         letters, spare = np.zeros(MAX_LETTERS, np.int32), np.zeros(4 * MAX_LETTERS, np.int32)
         readings, key = np.zeros((MAX_READINGS, 4), np.int32), np.zeros(MAX_KEY_BYTES, np.uint8)
         cuts, hashes = np.zeros((3, PIECES_AHEAD), np.int64), np.zeros(PIECES_AHEAD, np.int64)
-        return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32), cuts, hashes)
+        return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32), cuts, hashes, np.zeros(texts, np.int32))
 
 
 @helper

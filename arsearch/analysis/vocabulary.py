@@ -28,7 +28,7 @@ class Vocabulary:
         self.keys = Strings.with_room(GROWTH, GROWTH)
         self.table = np.empty((GROWTH, COLUMNS), np.int32)
         self.described = 0
-        self._scratch, self._scan_scratch = Scratch.new(), Scratch.new()
+        self._scratch, self._scan_scratch = Scratch.new(self.lexicon.texts.length), Scratch.new()
 
     def scan(self, fields: bytes | bytearray) -> Array:
         """Return the piece numbers (int32) of UTF-8 fields that each end with FIELD_END."""

@@ -156,6 +156,11 @@ def _equals(data: Array, start: int, stop: int, other: Array, shift: int) -> boo
 
 
 @helper
+def prefetch_slot(table: Strings, hashed: int) -> None:
+    prefetch(table.slots, hashed & len(table.slots) - 1)
+
+
+@helper
 def prefetch_strings(table: Strings, hashes: Array) -> None:
     """Bring into the cache what finding the strings with these hashes will read.
 
@@ -163,7 +168,7 @@ def prefetch_strings(table: Strings, hashes: Array) -> None:
     so their waits overlap.
     """
     for i in range(len(hashes)):
-        prefetch(table.slots, hashes[i] & len(table.slots) - 1)
+        prefetch_slot(table, hashes[i])
     for i in range(len(hashes)):
         prefetch(table.offsets, _number_in(table, _likely_slot(table, hashes[i], hashes[i])))
     for i in range(len(hashes)):
@@ -259,7 +264,7 @@ def intern_from(table: Strings, other: Strings, number: int) -> int:
 @kernel
 def _fill_slots(table: Strings) -> None:
     for number in range(table.size[0]):
-        prefetch(table.slots, hash_of(table, min(number + 16, table.size[0] - 1)) & len(table.slots) - 1)
+        prefetch_slot(table, hash_of(table, min(number + 16, table.size[0] - 1)))
         hashed = hash_of(table, number)
         _occupy(table, _own_slot(table, number, hashed), hashed, number)
 

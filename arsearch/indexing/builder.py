@@ -1,10 +1,11 @@
 """Build segments from a stream of documents, in bounded memory."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import orjson
@@ -28,6 +29,7 @@ from arsearch.keyphrases.learned.ranking import Chosen, choose_keyphrases
 BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
 # The first bounds a build's memory. The others keep every posting's value within 63 bits.
 SEGMENT_TOKENS, SEGMENT_DOCUMENTS, SEGMENT_KEYS = 28_000_000, 520_000, 2_700_000
+USUAL_PIECES = 1_000_000  # Of a full segment.
 CHANNELS_AT_ONCE = 2  # Each takes 12 bytes a word while it is sorted.
 MAX_KEYPHRASES, MIN_KEYPHRASES, TOKENS_PER_KEYPHRASE = 10, 2, 30
 
@@ -96,6 +98,7 @@ class SegmentBuilder:
         self._describer = Background()
         # Memory that is never written is never taken from the system.
         self._tokens, self._token_count = np.empty(SEGMENT_TOKENS + 4 * BATCH_BYTES, np.int32), 0
+        self.vocabulary.table = grown(self.vocabulary.table, USUAL_PIECES)
         self._other_bytes = 0
         self._ids: list[Strings] = []
         self._metadata: list[Strings] = []
@@ -137,14 +140,16 @@ class SegmentBuilder:
         text = finish_text(self.vocabulary, self._tokens[: self._token_count], self.tagger)
         keys = self.vocabulary.keys.trimmed()
         keyphrases = _keyphrases(text) if KEYPHRASE in self.channels else None
-        inverted = parallel_map(lambda c: invert(text, keyphrases, c, keys.length), self.channels, CHANNELS_AT_ONCE)
+        jobs: list[Callable[[], Any]] = [partial(invert, text, keyphrases, c, keys.length) for c in self.channels]
+        jobs.append(partial(self._stored_text, text))
+        *inverted, stored_text = parallel_map(lambda job: job(), jobs, CHANNELS_AT_ONCE)
         lengths = np.zeros((CHANNELS, self.documents), np.int32)
         lengths[self.channels] = [channel_lengths for _, channel_lengths in inverted]
         lengths[: ROOT + 1] = lengths[: ROOT + 1].max(axis=0)  # Every word has a form, a term and a root.
         source_of, lines = np.concatenate(self._origins, axis=1)
         owners, positions, words = keyphrases[:3] if keyphrases else np.zeros((3, 0), np.int32)
         return Contents(
-            text=self._stored_text(text),
+            text=stored_text,
             ids=Strings.joined(self._ids).searchable(),
             metadata=Strings.joined(self._metadata),
             sources=Strings.of([os.fsencode(source) for source in self._sources]),
