@@ -10,6 +10,8 @@ _ARABIC_ENCODINGS = ["cp1256", "iso8859_6"]
 _WIDE_OPENING = re.compile(rb"\xff\xfe|\xfe\xff|.{0,200}?(?:[\0\6][^\0]){4}", re.DOTALL)
 _CONTROL_BYTES = bytes(range(1, 8))
 _NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
+# Without the lone é of a French name, or Windows-1256's invisible marks, which would pass for noise.
+_ARABIC_WORD = re.compile(rb"[^\0-\x7f\x9d\x9e\xa0\xfd\xfe]{2,}")
 
 UTF_8 = "utf-8-sig"
 
@@ -30,7 +32,8 @@ def detect_encoding(stream: IO[bytes]) -> str | None:
         if len(sample.translate(None, _CONTROL_BYTES)) < 0.99 * len(sample):
             return None
         # Markup and numbers read alike in both candidates, and would drown the evidence.
-        sample, candidates = b" ".join(_NON_ASCII_RUN.findall(sample)), _ARABIC_ENCODINGS
+        sample = b" ".join(_ARABIC_WORD.findall(sample) or _NON_ASCII_RUN.findall(sample))
+        candidates = _ARABIC_ENCODINGS
 
     from charset_normalizer import from_bytes
 

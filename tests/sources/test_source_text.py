@@ -31,6 +31,17 @@ def test_null_padding_is_not_taken_for_utf_16(saved, encoding):
     assert read_text(saved("a.txt", text.encode(encoding)).path) == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "قرأت كتاب الرحلة (بالفرنسية: Récit détaillé d'un été à Orléans) في المكتبة العامة",
+        "افتتحت\u200f \u200fالمكتبة\u200f \u200fالعامة\u200f \u200fفي\u200f \u200fوسط\u200f \u200fالمدينة",
+    ],
+)
+def test_accents_and_direction_marks_do_not_hide_windows_1256(saved, text):
+    assert read_text(saved("a.txt", text.encode("cp1256")).path) == text
+
+
 def test_damaged_utf_8_is_reported_and_not_read_as_another_encoding(read):
     with pytest.raises(InputError, match=r"a\.txt:2: these bytes are not utf-8"):
         read("a.txt", TEXT.encode() + b"\xff and more")
