@@ -1,38 +1,67 @@
-"""Time each kind of search and update on a corpus, and print a Markdown table: features.py CORPUS.jsonl"""
+"""Time each Python call, HTTP route and command on ten documents of a corpus, a tenth of it, and all of it.
 
+features.py CORPUS.jsonl [python] [http] [commands]
+"""
+
+import http.client
 import itertools
+import json
+import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean
+from statistics import median
+from typing import NamedTuple
+from urllib.parse import urlencode
 
-from compare import print_row, sample_queries
+from compare import sample_queries
+from growth import Timings, mean_ms, print_table
 from peers import read
+from serve_load import serving
 
 import arsearch
 from arsearch import parse_query
 from arsearch.compute.kernels import pinned
 from arsearch.retrieval.hits import hit_record
 
-QUERIES, RUNS = 100, 5
+QUERIES, RUNS = 100, 3
 
 
-def mean_ms(job: Callable[[str], object], texts: Sequence[str]) -> float:
-    started = time.perf_counter()
-    for text in texts:
-        job(text)
-    return (time.perf_counter() - started) / len(texts) * 1e3
+class Sample(NamedTuple):
+    """The start of the corpus, indexed, with queries from its text."""
+
+    size: int
+    corpus: Path
+    index: Path
+    queries: list[str]
+    ids: dict[str, str]  # A document that each query finds.
+
+    @classmethod
+    def of(cls, corpus: Path, size: int, folder: Path) -> "Sample":
+        own, path = folder / f"{size}.jsonl", folder / f"index-{size}"
+        with own.open("w", encoding="utf-8") as file:
+            for number, (name, text) in enumerate(itertools.islice(read(corpus), size)):
+                print(json.dumps({"_id": name, "text": text, "shelf": number % 10}, ensure_ascii=False), file=file)
+        arsearch.index_files(own, path)
+        texts = sample_queries(own, 2000)
+        ids = {
+            q: hits[0].id for q, hits in zip(texts, arsearch.open_index(path).search_many(texts), strict=True) if hits
+        }
+        return cls(size, own, path, [text for text in texts if text in ids], ids)
+
+    def warm_ms(self, job: Callable[[str], object]) -> float:
+        mean_ms(job, self.queries[:QUERIES])
+        return mean_ms(job, self.queries[QUERIES : 2 * QUERIES])
+
+    def copied(self) -> Path:
+        return Path(shutil.copytree(self.index, tempfile.mkdtemp(dir=self.index.parent), dirs_exist_ok=True))
 
 
-def process_ms(*arguments: str | Path) -> float:
-    return mean_ms(lambda _: subprocess.run([sys.executable, *arguments], capture_output=True, check=True), [""] * RUNS)
-
-
-def time_searches(index: arsearch.Index, texts: list[str]) -> None:
-    searches: dict[str, Callable[[str], object]] = {
+def time_python(sample: Sample) -> Timings:
+    index = arsearch.open_index(sample.copied())
+    calls: dict[str, Callable[[str], object]] = {
         "Default ranking, top 10": index.search,
         "With every field of each hit, and the total": lambda q: ((h := index.search(q)).total, [*map(hit_record, h)]),
         "Cosine on terms": lambda q: index.search(q, unit="term", model="cosine"),
@@ -41,41 +70,87 @@ def time_searches(index: arsearch.Index, texts: list[str]) -> None:
         "Prefix": lambda q: index.search(parse_query(f"{q[:4]}*")),
         "Filter": lambda q: index.search(q, where={"shelf": (3, 5)}),
         "`expand`": lambda q: index.search(q, expand=True),
-        "Similar documents": lambda q: [index.similar(hit.id) for hit in index.search(q, 1)],
-        "Did you mean": lambda q: index.suggest(q[:-1] + "ظ"),
-        "Completion": lambda q: index.complete(q[:-1]),
+        "`explain`": lambda q: arsearch.explain(index.search(q)),
+        "`similar`": lambda q: index.similar(sample.ids[q]),
+        "`suggest`, with a typo": lambda q: index.suggest(q[:-1] + "ظ"),
+        "`complete`": lambda q: index.complete(q[:-1]),
+        "`get`": lambda q: index.get(sample.ids[q]),
     }
-    for name, job in searches.items():
-        mean_ms(job, texts[:QUERIES])
-        print_row([name, f"{mean_ms(job, texts[QUERIES : 2 * QUERIES]):.2f}"])
-    ratios = [
-        mean_ms(index.search, part) * len(part) / mean_ms(lambda _, part=part: index.search_many(part), [""])
-        for part in [texts] * RUNS
-    ]
-    print_row(["`search_many`, times as fast as one query at a time", f"{fmean(ratios):.1f}"])
+    yield from ((name, sample.warm_ms(job)) for name, job in calls.items())
+    yield "2,000 searches, one at a time", median(mean_ms(index.search, sample.queries) * 2000 for _ in range(RUNS))
+    many = median(mean_ms(index.search_many, [sample.queries]) for _ in range(RUNS))
+    yield "The same by `search_many`", many * 2000 / len(sample.queries)
+    texts = [text for _, text in itertools.islice(read(sample.corpus), 10)]
+    batches = [[{"id": f"new {run} {i}", "text": text} for i, text in enumerate(texts)] for run in range(10)]
+    yield "`add` 10 documents, then search", mean_ms(lambda new: (index.add(new), index.search(texts[0][:30])), batches)
+    yield "`delete` a document", mean_ms(index.delete, [new[0]["id"] for new in batches])
 
 
-def main(corpus: Path, folder: Path) -> None:
-    texts = sample_queries(corpus, 2000)
-    documents = ({"id": name, "text": text, "shelf": number % 10} for number, (name, text) in enumerate(read(corpus)))
-    print_row(["Work", "ms"])
-    print_row(["---", "--:"])
-    with pinned(compiled=True):
-        index = arsearch.build_index(documents, folder)
-        time_searches(index, texts)
-        new = [{"id": f"new {name}", "text": text} for name, text in itertools.islice(read(corpus), 100)]
-        print_row(["Add or replace 100 documents", f"{mean_ms(lambda _: index.add(new), [''] * RUNS):.0f}"])
-    baseline = process_ms("-c", "import numpy, click")
-    print_row(['`python -c "import numpy, click"`', f"{baseline:.0f}"])
-    one_shot = fmean(process_ms("-m", "arsearch", "search", "--index", folder, "--", text) for text in texts[:RUNS])
-    print_row(["`arsearch search`, the whole process", f"{one_shot:.0f}"])
-    print_row(
-        ["`arsearch analyze`, the whole process", f"{process_ms('-m', 'arsearch', 'analyze', '--', texts[0]):.0f}"]
-    )
+def time_http(sample: Sample) -> Timings:
+    with serving(sample.index) as port:
+        connection = http.client.HTTPConnection("127.0.0.1", port)
 
+        def get(route: str, **parameters: object) -> None:
+            connection.request("GET", f"/api/{route}?{urlencode(parameters)}")
+            response = connection.getresponse()
+            if (body := response.read()) and response.status != 200:
+                sys.exit(body.decode())
+
+        routes: dict[str, Callable[[str], object]] = {
+            "`/api/search`": lambda q: get("search", q=q),
+            "`/api/search`, k = 100": lambda q: get("search", q=q, k=100),
+            "`/api/complete`": lambda q: get("complete", q=q[:-1]),
+            "`/api/document`": lambda q: get("document", id=sample.ids[q], q=q),
+            "`/api/similar`": lambda q: get("similar", id=sample.ids[q]),
+            "`/api/info`": lambda _: get("info"),
+        }
+        yield from ((name, sample.warm_ms(job)) for name, job in routes.items())
+
+
+def time_commands(sample: Sample) -> Timings:
+    def run(arguments: list[str | Path]) -> None:
+        subprocess.run([sys.executable, *arguments], capture_output=True, check=True)
+
+    def command(*arguments: str | Path, index: Path | None = sample.index) -> list[str | Path]:
+        return ["-m", "arsearch", arguments[0], *(["--index", index] if index else []), *arguments[1:]]
+
+    copy, texts = sample.copied(), list(dict.fromkeys(sample.queries))[:QUERIES]
+    topics, judgments, new = (copy.with_suffix(suffix) for suffix in (".tsv", ".qrels", ".txt"))
+    topics.write_text("".join(f"q{i}\t{text}\n" for i, text in enumerate(texts)), encoding="utf-8")
+    judgments.write_text("".join(f"q{i} 0 {sample.ids[text]} 1\n" for i, text in enumerate(texts)), encoding="utf-8")
+    new.write_text(" ".join(texts), encoding="utf-8")
+    commands = {
+        '`python -c "import numpy, click"`': [["-c", "import numpy, click"]] * 10,
+        "`search`": [command("search", "--", text) for text in texts[:10]],
+        "`search`, a quoted phrase": [command("search", f'"{text}"') for text in texts[:10]],
+        "`search`, with a filter": [command("search", f"shelf:3 {text}") for text in texts[:RUNS]],
+        "`search`, with a typo and no hits": [command("search", "مستشفظ")],
+        "`search --queries`, 100": [command("search", "--queries", topics)],
+        "`analyze` a sentence": [command("analyze", "--", text, index=None) for text in texts[:RUNS]],
+        "`keyphrases` of a page": [command("keyphrases", new, index=None)],
+        "`info`": [command("info")],
+        "`check`": [command("check")],
+        "`postings`": [command("postings", "كتاب")],
+        "`phrases`": [command("phrases")],
+        "`export`": [command("export")],
+        "`bench`, 100 queries, 12 systems": [command("bench", "--queries", topics, "--qrels", judgments)],
+        "`index`": [command("index", sample.corpus, index=copy.with_suffix(".new"))],
+        "`index`, unchanged": [command("index", sample.corpus, index=copy)],
+        "`index`, one more file": [command("index", new, index=copy)],
+        "`delete`": [command("delete", "--", sample.ids[texts[0]], index=copy)],
+        "`rebuild`": [command("rebuild", index=copy)],
+    }
+    yield from ((name, mean_ms(run, runs)) for name, runs in commands.items())
+
+
+GROUPS = {"python": time_python, "http": time_http, "commands": time_commands}
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(GROUPS):
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as temporary:
-        main(Path(sys.argv[1]), Path(temporary, "index"))
+    whole = Path(sys.argv[1])
+    count = sum(1 for _ in read(whole))
+    with tempfile.TemporaryDirectory() as temporary, pinned(compiled=True):
+        samples = [Sample.of(whole, size, Path(temporary)) for size in sorted({10, max(count // 10, 10), count})]
+        for group in sys.argv[2:] or GROUPS:
+            print_table(f"{group}, ms", ((sample.size, GROUPS[group](sample)) for sample in samples))
