@@ -32,7 +32,7 @@ COUNT, BOOST, WEIGHT = range(3)
 # Log frequencies in the lexicon, in hundredths: all rarer words count alike, and a typical one counts 1.
 RARE_WORD, TYPICAL_WORD = 800, 1000
 RESERVED = RESERVED_PIECES.length
-USUAL_BYTES = 256
+USUAL_BYTES, MAX_KEPT_BYTES = 256, 1 << 15
 
 
 class Clause(NamedTuple):
@@ -131,9 +131,10 @@ def plan_queries(texts: Sequence[str], channels: int, shapes_query: bool = False
         fields += text.encode("utf-8", "replace") + FIELD_END
     if len(fields) > USUAL_BYTES:
         expect(len(fields) * 30e-6)
-        planner = Planner(len(fields))
-    else:
-        planner = _local.planner = _local.planner or Planner(USUAL_BYTES)
+    planner = _local.planner
+    if planner is None or planner.size < len(fields):
+        planner = Planner(max(len(fields) * 5 // 4, USUAL_BYTES))
+        _local.planner = planner if planner.size <= MAX_KEPT_BYTES else _local.planner
     return planner.plan(fields, channels, shapes_query)
 
 

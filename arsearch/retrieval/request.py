@@ -129,7 +129,7 @@ class Request:
         """For each part, the documents that have some clause."""
         masks = []
         for lists in self.engine.lists:
-            _locate(lists, self.plan, 0, len(self.plan.clauses))
+            _locate(lists, self.plan, 0, len(self.plan.clauses), np.empty(len(self.plan.clauses), np.int64))
             starts = self.plan.clauses[:, START]
             masks.append(documents_in_lists(lists, starts[starts != ABSENT]))
         return masks

@@ -109,7 +109,7 @@ def best_documents(
 
 @helper
 def _open_cursors(scorer: Scorer, lists: Lists, plan: Plan, query: int, work: Workspace) -> int:
-    locate(lists, plan, plan.starts[query], plan.starts[query + 1])
+    locate(lists, plan, plan.starts[query], plan.starts[query + 1], work.values)
     count, clauses, cursors = 0, plan.clauses, work.cursors
     for position in range(plan.starts[query], plan.starts[query + 1]):
         clause = clauses[position, ORDER]

@@ -59,9 +59,15 @@ class Lists(NamedTuple):
 
 
 @helper
-def locate(lists: Lists, plan: Plan, start: int, stop: int) -> None:
-    """Give some clauses their START, the value that a posting for document 0 would have, and its block."""
+def locate(lists: Lists, plan: Plan, start: int, stop: int, spare: Array) -> None:
+    """Give some clauses their START, the value that a posting for document 0 would have, and its block.
+
+    Each step is taken for all of them together, so that their cache misses overlap.
+    """
     clauses, firsts = plan.clauses, lists.postings.firsts
+    for clause in range(start, stop):
+        spare[clause - start] = hash_of(plan.keys, clauses[clause, FIRST])
+    prefetch_strings(lists.keys, spare[: stop - start])
     for clause in range(start, stop):
         first, second = find_from(lists.keys, plan.keys, clauses[clause, FIRST]), NO_SECOND
         if clauses[clause, SECOND] != NO_SECOND:
@@ -69,7 +75,6 @@ def locate(lists: Lists, plan: Plan, start: int, stop: int) -> None:
             first = ABSENT if second == ABSENT else first
         value = list_number(clauses[clause, CHANNEL], first, second, lists.keys.size[0]) * lists.documents
         clauses[clause, START], clauses[clause, FIRST_BLOCK] = ABSENT if first == ABSENT else value, 0
-    # The clauses bisect in step, so that their cache misses overlap.
     size = len(firsts) - 1
     while size > 1:
         half = size >> 1
@@ -77,6 +82,8 @@ def locate(lists: Lists, plan: Plan, start: int, stop: int) -> None:
             block = clauses[clause, FIRST_BLOCK]
             clauses[clause, FIRST_BLOCK] += half * (firsts[block + half & NON_NEGATIVE] <= clauses[clause, START])
         size -= half
+    for clause in range(start, stop):
+        prefetch_block(lists.postings, clauses[clause, FIRST_BLOCK])
 
 
 @helper
@@ -85,16 +92,11 @@ def count_documents(lists: Lists, plan: Plan, queries: int, values: Array, tfs: 
     postings, clauses = lists.postings, plan.clauses
     for low in range(0, plan.starts[queries], BLOCK):
         high = min(low + BLOCK, plan.starts[queries])
-        # Each step is taken for several clauses, so that their cache misses overlap.
-        for clause in range(low, high):
-            values[clause - low] = hash_of(plan.keys, clauses[clause, FIRST])
-        prefetch_strings(lists.keys, values[: high - low])
-        locate(lists, plan, low, high)
+        locate(lists, plan, low, high, values)
         for clause in range(low, high):
             stop = clauses[clause, START] + lists.documents * (clauses[clause, START] != ABSENT)
             clauses[clause, LAST_BLOCK] = block_of(postings, stop - 1, clauses[clause, FIRST_BLOCK])
         for clause in range(low, high):
-            prefetch_block(postings, clauses[clause, FIRST_BLOCK])
             prefetch_block(postings, clauses[clause, LAST_BLOCK])
         for clause in range(low, high):
             start, first, last = clauses[clause, START], clauses[clause, FIRST_BLOCK], clauses[clause, LAST_BLOCK]
