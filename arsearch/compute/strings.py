@@ -81,6 +81,17 @@ class Strings(NamedTuple):
         data, starts, stops = self.data.data, self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
         return [str(data[start:stop], "utf-8") for start, stop in zip(starts, stops, strict=True)]
 
+    def spaced(self, numbers: Array) -> str:
+        """Return the strings with these numbers as one, each followed by a space."""
+        starts = self.offsets.take(numbers)
+        sizes = self.offsets.take(numbers + 1) - starts + 1
+        ends = sizes.cumsum(dtype=np.int32)
+        data = self.data.take(
+            np.arange(sizes.sum(), dtype=np.int32) + np.repeat(starts + sizes - ends, sizes), mode="clip"
+        )
+        data[ends - 1] = ord(" ")
+        return data.tobytes().decode()
+
     def numbers_of(self, others: "Strings") -> Array:
         """Return the number here of each of the other strings, or ABSENT."""
         expect(others.length * 3e-6)

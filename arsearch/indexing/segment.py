@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,17 +13,19 @@ import orjson
 from arsearch.analysis.pieces import STOP_WORD
 from arsearch.analysis.scanner import BOUNDARY, FIELD_END, SPACE_BYTE
 from arsearch.compute.arrayfile import ArrayFile
-from arsearch.compute.bits import unpack
-from arsearch.compute.kernels import Array, expect, kernel
-from arsearch.compute.strings import Strings
+from arsearch.compute.bits import read_narrow, unpack
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
+from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import spans
 from arsearch.documents import Document
 from arsearch.indexing.postings import Postings, read_range
 from arsearch.indexing.units import NO_SECOND, list_number
-from arsearch.keyphrases.surface import Speller
+from arsearch.keyphrases.surface import as_opening, without_marks
 
 WORD_COUNT_BITS = 2
 DOCUMENTS_PER_READ = 1000
+FEW_KEYS = 8  # Comparing each piece with so many is faster than looking it up.
+NO_ENDS = np.zeros(0, np.int64)
 
 
 class StoredText(NamedTuple):
@@ -81,13 +84,28 @@ class Segment:
         """Return the piece numbers of some fields; document `d` has fields 2d and 2d + 1."""
         return unpack(self.text.tokens, self.width, self.text.bounds[first_field], self.text.bounds[stop_field])
 
+    def written(self, tokens: Array, ends: Array = NO_ENDS) -> bytes:
+        """Return the tokens' original UTF-8. If `ends` (int64) has room, it gets where each one ends."""
+        expect(len(tokens) * 1.5e-6)
+        out = np.empty(_most_bytes(self.text.pieces, tokens), np.uint8)
+        return out[: _write(self.text.pieces, self.text.kinds, tokens, out, ends)].tobytes()
+
     def render(self, tokens: Array) -> list[str]:
         """Return the original text of the tokens, split where each field ends."""
-        offsets = self.text.pieces.offsets
-        out = np.empty(int((offsets[tokens + 1] - offsets[tokens]).sum()) + len(tokens), np.uint8)
-        expect(len(out) * 0.1e-6)
-        size = _render(self.text.pieces, self.text.kinds, tokens, out)
-        return [field.decode() for field in out[:size].tobytes().split(FIELD_END)]
+        return [field.decode() for field in self.written(tokens).split(FIELD_END)]
+
+    def key_numbers(self, keys: list[str]) -> Array:
+        """Return each key's number in this segment, or ABSENT."""
+        return self.keys.numbers_of(Strings.of([key.encode() for key in keys]))
+
+    def pieces_with(self, channel: int, keys: Array) -> Array:
+        """Flag the pieces whose key in a word channel is one of these."""
+        own, keys = self.text.keys[channel], keys[keys != ABSENT]
+        if len(keys) <= FEW_KEYS:
+            return (own == keys[:, None]).any(axis=0)
+        is_wanted = np.zeros(self.keys.length + 1, bool)  # The last place is where a piece without a key looks.
+        is_wanted[keys] = True
+        return is_wanted[own]
 
     def title(self, document: int) -> str:
         return self.render(self.tokens(2 * document, 2 * document + 1))[0]
@@ -102,12 +120,14 @@ class Segment:
 
     def keyphrases(self, document: int) -> list[str]:
         start, stop = self.contents.keyphrase_starts[document : document + 2]
-        speller, phrases = Speller(self.text.pieces, self.text.kinds, self.text.clitics), []
-        for span in self.contents.keyphrases[start:stop].tolist():
-            position, words = span >> WORD_COUNT_BITS, span % (1 << WORD_COUNT_BITS) + 1
-            tokens = unpack(self.text.tokens, self.width, position, min(position + 2 * words, self.text.bounds[-1]))
-            phrases.append(speller.phrase(tokens, words))
-        return phrases
+        tokens = np.empty(((1 << WORD_COUNT_BITS) + 1) * int(stop - start), np.int32)
+        tokens = tokens[: _keyphrase_words(self.text, self.width, self.contents.keyphrases[start:stop], tokens)]
+        openings = (piece for before, piece in pairwise([BOUNDARY, *tokens.tolist()]) if before == BOUNDARY)
+        clitics = self.text.clitics.data
+        return [
+            as_opening(without_marks(phrase), clitics[piece])
+            for phrase, piece in zip(self.render(tokens)[:-1], openings, strict=True)
+        ]
 
     @cached_property
     def lengths(self) -> tuple[Array, Array]:
@@ -144,14 +164,36 @@ class Segment:
 
 
 @kernel
-def _render(pieces: Strings, kinds: Array, tokens: Array, out: Array) -> int:
-    size, previous = 0, BOUNDARY
-    for piece in tokens:
-        if kinds[piece] >= STOP_WORD and kinds[previous] >= STOP_WORD:
-            out[size] = SPACE_BYTE
-            size += 1
-        for position in range(pieces.offsets[piece], pieces.offsets[piece + 1]):
-            out[size] = pieces.data[position]
-            size += 1
-        previous = piece
+def _most_bytes(pieces: Strings, tokens: Array) -> int:
+    size = len(tokens)
+    for i in range(len(tokens)):
+        size += pieces.offsets[tokens[i] + 1 & NON_NEGATIVE] - pieces.offsets[tokens[i] & NON_NEGATIVE]
     return size
+
+
+@kernel
+def _write(pieces: Strings, kinds: Array, tokens: Array, out: Array, ends: Array) -> int:
+    size, after_word = 0, False
+    for i in range(len(tokens)):
+        piece = tokens[i] & NON_NEGATIVE
+        out[size & NON_NEGATIVE] = SPACE_BYTE
+        size, after_word = size + (after_word and kinds[piece] >= STOP_WORD), kinds[piece] >= STOP_WORD
+        for position in range(pieces.offsets[piece] & NON_NEGATIVE, pieces.offsets[piece + 1]):
+            out[size & NON_NEGATIVE] = pieces.data[position]
+            size += 1
+        if len(ends):
+            ends[i] = size
+    return size
+
+
+@kernel
+def _keyphrase_words(text: StoredText, width: int, keyphrases: Array, tokens: Array) -> int:
+    """Write each keyphrase's words, and a BOUNDARY after it; return the number of tokens."""
+    count = 0
+    for keyphrase in keyphrases:
+        position, stop = keyphrase >> WORD_COUNT_BITS, count + keyphrase % (1 << WORD_COUNT_BITS) + 1
+        while count < stop:
+            tokens[count] = read_narrow(text.tokens, position * width, width)
+            position, count = position + 1, count + (text.kinds[tokens[count]] >= STOP_WORD)
+        tokens[count], count = BOUNDARY, count + 1
+    return count

@@ -1,6 +1,6 @@
 """The units that users choose, and the channels, one inverted file each, that hold them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +35,11 @@ class Settings:
     def channels(self) -> list[int]:
         own = [CHANNEL_NAMES.index(unit) for unit in self.units]
         return sorted(own + [_COMPANIONS[unit] for unit in self.units if unit in _COMPANIONS])
+
+
+def word_channel(channels: Container[int], wanted: int) -> int | None:
+    """Return the wanted one of FORM, TERM and ROOT if it is among the channels, or else the best stand-in."""
+    return next((channel for channel in (wanted, TERM, FORM, ROOT) if channel in channels), None)
 
 
 def parse_units(units: str | Iterable[str]) -> tuple[str, ...]:

@@ -2,13 +2,9 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from arsearch.analysis import pieces
 from arsearch.analysis.grammar import PROCLITICS
-from arsearch.analysis.vocabulary import Vocabulary
-from arsearch.compute.kernels import Array
-from arsearch.compute.strings import Strings
 
 # Vowels, tatweel, Qur'anic and invisible marks; not the combining hamza, which is a letter.
 _MARKS = re.compile(
@@ -29,20 +25,3 @@ def as_opening(phrase: str, clitics: int) -> str:
     # In لله the preposition swallows the article.
     has_article = "ال" in proclitic.parts or (proclitic.parts[-1:] == ("ل",) and host.partition(" ")[0] == "له")
     return "ال" + host if has_article else host
-
-
-class Speller(NamedTuple):
-    """Spells phrases from piece numbers. The arrays give each piece's KIND and CLITICS."""
-
-    written: Strings
-    kinds: Array
-    clitics: Array
-
-    @classmethod
-    def of_vocabulary(cls, vocabulary: Vocabulary) -> "Speller":
-        return cls(vocabulary.pieces, vocabulary.table[:, pieces.KIND], vocabulary.table[:, pieces.CLITICS])
-
-    def phrase(self, tokens: Array, words: int) -> str:
-        """Return the phrase of that many words with which the tokens start."""
-        chosen = [piece for piece in tokens[: 2 * words].tolist() if self.kinds[piece] >= pieces.STOP_WORD][:words]
-        return as_opening(without_marks(" ".join(map(self.written.text, chosen))), self.clitics[chosen[0]])

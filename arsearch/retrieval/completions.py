@@ -15,10 +15,10 @@ from arsearch.errors import InputError
 from arsearch.indexing.segment import StoredText
 from arsearch.indexing.units import FORM
 from arsearch.keyphrases.surface import without_marks
-from arsearch.retrieval.conditions import key_numbers, words_of
 from arsearch.retrieval.engine import Engine
 from arsearch.retrieval.query import check_length
 from arsearch.retrieval.usage import WRITTEN_WORD, Usage, by_frequency, occurrences, usages_of, usual_spelling
+from arsearch.retrieval.words import words_of
 
 CONTEXT_WORDS = 3
 MAX_ADDED_WORDS = 3  # A continuation runs over stop words to the next content word.
@@ -111,7 +111,7 @@ def _phrases(usages: list[Usage], context: list[str], prefix: str, k: int) -> Co
 def _sample(usage: Usage, context: list[str], prefix: str) -> tuple[Array, float]:
     """Return the pieces of a sample of the phrases, a row each, and how many phrases each stands for."""
     segment, (low, high) = usage.segment, _places(usage, prefix)
-    keys, places = key_numbers(segment, context), usage.wordlist.place_of_piece
+    keys, places = segment.key_numbers(context), usage.wordlist.place_of_piece
     among = np.logical_and.reduce([usage.documents_with(key) for key in keys[:, None]])
     if high - low <= MAX_NARROWING_FORMS:
         among &= usage.documents_with(usage.wordlist.keys[low:high])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any, overload
 
+from arsearch.compute.kernels import Array
 from arsearch.documents import Document
 from arsearch.indexing.segment import Segment
 from arsearch.retrieval.engine import Ranked
@@ -74,10 +75,10 @@ class Hit:
     def highlighted_text(self) -> Excerpt:
         return excerpt(*self._field(BODY))
 
-    def _field(self, field: int) -> tuple[Segment, Any, list[Any]]:
+    def _field(self, field: int) -> tuple[Segment, Array, Array]:
         segment, number = self._place
         tokens = segment.tokens(2 * number + field, 2 * number + field + 1)
-        return segment, tokens, self._request.matches(segment, tokens)
+        return segment, tokens, self._request.marks(segment, tokens)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and (self.rank, self.score, self.id) == (other.rank, other.score, other.id)

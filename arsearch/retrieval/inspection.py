@@ -9,11 +9,11 @@ from arsearch.compute.kernels import Array
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.errors import InputError
 from arsearch.indexing.units import NO_SECOND, PHRASE, TERM, list_number
-from arsearch.retrieval.conditions import words_of
 from arsearch.retrieval.engine import Engine
 from arsearch.retrieval.inverted import InvertedFile
 from arsearch.retrieval.neighbours import phrases_containing
 from arsearch.retrieval.plan import plan_queries
+from arsearch.retrieval.words import words_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

@@ -7,30 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.kernels import Array, kernel
+from arsearch.compute.sets import distinct
 from arsearch.compute.strings import ABSENT
 from arsearch.errors import InputError
 from arsearch.indexing.segment import Segment
-from arsearch.indexing.units import FORM, PHRASE, ROOT, TERM
+from arsearch.indexing.units import PHRASE, TERM, word_channel
 from arsearch.retrieval import filters
-from arsearch.retrieval.conditions import (
-    Pattern,
-    Word,
-    documents_in_lists,
-    documents_meeting,
-    key_numbers,
-    pattern_of,
-    words_of,
-)
+from arsearch.retrieval.conditions import Pattern, documents_in_lists, documents_meeting, pattern_of
 from arsearch.retrieval.engine import Engine, Prepared, Ranked
+from arsearch.retrieval.highlights import Highlighter
 from arsearch.retrieval.neighbours import phrases_containing
 from arsearch.retrieval.plan import DF, FIRST, START, Clause, Plan, plan_queries
 from arsearch.retrieval.query import Condition, Query, check_length
 from arsearch.retrieval.weights import locate
+from arsearch.retrieval.words import Word, words_of
 
 MAX_EXPANSIONS = 64  # A prefix or a root matches every such word, and this many of them also score.
-MAX_HIGHLIGHTED_WORDS = 64
 
 
 class Request:
@@ -77,9 +70,9 @@ class Request:
         if ranking.widens_single_word and ranking.channels[-1] >= PHRASE and len(self.words) == 1:
             for channel in (channel for channel in ranking.channels if channel >= PHRASE):
                 clauses += phrases_containing(self.engine, channel, [self.words[0].keys[TERM]])
-        for channel in [channel for channel in (TERM, FORM, ROOT) if channel in ranking.channels][:1]:
+        if (nearest := word_channel(ranking.channels, TERM)) is not None:
             for patterns in self._wildcards:
-                clauses += _expansions(self.engine, patterns, channel)
+                clauses += _expansions(self.engine, patterns, nearest)
         return clauses
 
     @cached_property
@@ -134,25 +127,12 @@ class Request:
             masks.append(documents_in_lists(lists, starts[starts != ABSENT]))
         return masks
 
-    def matches(self, segment: Segment, tokens: Array) -> list[Array]:
-        """Return, for each query word, its positions among a field's tokens."""
-        if segment not in self._word_keys:
-            words = list(dict.fromkeys(self.words))[:MAX_HIGHLIGHTED_WORDS]
-            self._word_keys[segment] = key_numbers(segment, [key for word in words for key in word.keys]).reshape(-1, 3)
-        channels, found = self.prepared.ranking.channels, []
-        keys = np.where(
-            segment.text.kinds.take(tokens) == CONTENT_WORD, segment.text.keys.take(tokens, axis=1), ABSENT - 1
-        )
-        for word in self._word_keys[segment].tolist():
-            is_match = keys[FORM] == word[FORM]
-            if channels != [FORM]:
-                is_match |= keys[TERM] == word[TERM]
-            # A word of the same root is shown only where it is the reason for the hit.
-            if channels == [ROOT] or (ROOT in channels and not is_match.any()):
-                is_match |= keys[ROOT] == word[ROOT]
-            found.append(np.flatnonzero(is_match))
-        patterns = (own[segment] for own in self._wildcards if own[segment].keys[0] != ABSENT)
-        return found + [np.flatnonzero(pattern.key_of_piece[tokens] == pattern.keys[0]) for pattern in patterns]
+    def marks(self, segment: Segment, tokens: Array) -> Array:
+        """Return, for each of a field's tokens, a bit for each query word that it matches."""
+        if segment not in self._highlighters:
+            wildcards = [own[segment] for own in self._wildcards]
+            self._highlighters[segment] = Highlighter(segment, self.words, wildcards, self.prepared.ranking.channels)
+        return self._highlighters[segment].marks(tokens)
 
     @cached_property
     def evidence(self) -> dict[int, dict[str, float]]:
@@ -160,7 +140,7 @@ class Request:
         return {}
 
     @cached_property
-    def _word_keys(self) -> dict[Segment, Array]:
+    def _highlighters(self) -> dict[Segment, Highlighter]:
         return {}
 
 
@@ -168,7 +148,7 @@ def _expansions(engine: Engine, patterns: dict[Segment, Pattern], channel: int) 
     """Return the most frequent keys, in a word channel, of the pieces that a prefix or a root matches."""
     best: set[tuple[int, str]] = set()
     for segment, pattern in patterns.items():
-        keys = np.unique(segment.text.keys[channel, pattern.key_of_piece == pattern.keys[0]])
+        keys = distinct(segment.text.keys[channel][pattern.key_of_piece == pattern.keys[0]])
         plan = Plan.of_keys(segment.keys, channel, keys[keys != ABSENT])
         engine.count(plan)
         df = plan.clauses[:, DF]

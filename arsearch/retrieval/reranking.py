@@ -4,7 +4,6 @@ Each of the first 100 gains from four things: letter 4-grams shared with the que
 bridge misspellings and wrong lemmas; its best passage; its opening; and its cosine with the query.
 """
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -13,9 +12,9 @@ import numpy as np
 from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.bits import unpack
 from arsearch.compute.kernels import Array
+from arsearch.compute.sets import distinct, numbered
 from arsearch.compute.strings import ABSENT
-from arsearch.indexing.units import FORM, ROOT, TERM
-from arsearch.retrieval.conditions import key_numbers
+from arsearch.indexing.units import FORM, ROOT, word_channel
 from arsearch.retrieval.engine import Prepared, Ranked
 from arsearch.retrieval.plan import Clause, plan_queries
 from arsearch.retrieval.request import Request
@@ -33,9 +32,8 @@ class Pool(NamedTuple):
     document: Array  # Its place in the pool.
     position: Array
     root: Array  # Its number among the query's roots, or ABSENT.
-    word: Array  # Its line in `forms`.
-    forms: bytes  # Each distinct word on a line, with a space on both sides.
-    line_starts: Array
+    word: Array  # Its number in `letters`.
+    letters: Array  # The code points of each distinct word's form, with a space on both sides.
 
 
 class Sought(NamedTuple):
@@ -79,30 +77,28 @@ def _read(request: Request, documents: list[int], roots: list[str]) -> Pool:
     by_segment = defaultdict(list)
     for place, document in enumerate(documents):
         segment, number = request.engine.locate(document)
-        start, stop = segment.text.bounds[[2 * number, 2 * number + 2]].tolist()
+        start, stop = segment.text.bounds[2 * number : 2 * number + 3 : 2].tolist()
         tokens = unpack(segment.text.tokens, segment.width, start, min(stop, start + MAX_TOKENS_READ))
-        positions = np.flatnonzero(segment.text.kinds[tokens] == CONTENT_WORD)
-        by_segment[segment].append((np.full(len(positions), place), positions, tokens[positions]))
-    columns, forms = [], list[str]()
+        (positions,) = (segment.text.kinds.take(tokens) == CONTENT_WORD).nonzero()
+        by_segment[segment].append((np.full(len(positions), place), positions, tokens.take(positions)))
+    columns, forms, words = [], " ", 0
     for segment, parts in by_segment.items():
         places, positions, pieces = map(np.concatenate, zip(*parts, strict=True))
-        distinct, word = np.unique(pieces, return_inverse=True)
-        root_keys, root = segment.text.keys[ROOT, distinct], np.full(len(distinct), ABSENT)
-        for number, key in enumerate(key_numbers(segment, roots)):
+        used, word = numbered(pieces, len(segment.text.kinds))
+        root_keys, root = segment.text.keys[ROOT].take(used), np.full(len(used), ABSENT, np.int32)
+        for number, key in enumerate(segment.key_numbers(roots)):
             root[root_keys == key] = number
-        columns.append((places, positions, root[word], len(forms) + word))
-        forms += segment.keys.texts(segment.text.keys[FORM, distinct])
-    lines = ("\n " + " \n ".join(forms) + " ").encode()
+        columns.append((places, positions, root.take(word), words + word))
+        forms, words = forms + segment.keys.spaced(segment.text.keys[FORM].take(used)), words + len(used)
     places, positions, root, word = map(np.concatenate, zip(*columns, strict=True))
-    line_starts = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
-    return Pool(len(documents), places, positions, root, word, lines, line_starts)
+    return Pool(len(documents), places, positions, root, word, np.frombuffer(forms.encode("utf-32-le"), np.uint32))
 
 
 def _sought(request: Request) -> list[Sought]:
     engine, ranking = request.engine, request.prepared.ranking
     forms = plan_queries([request.query.text], 1 << FORM, ranking.shapes_query).query()
     boosts = {clause.first: clause.boost for clause in forms}
-    channel = next((c for c in (ROOT, TERM, FORM) if c in engine.snapshot.manifest.settings.channels), TERM)
+    channel = word_channel(engine.snapshot.manifest.settings.channels, ROOT) or FORM
     keys = list(dict.fromkeys(word.keys[channel] for word in request.words))
     dfs = dict(zip(keys, engine.frequencies([Clause(channel, key) for key in keys]), strict=True))
     total = engine.snapshot.documents + 1
@@ -117,18 +113,27 @@ def _grams(form: str) -> list[str]:
     return [padded[start : start + GRAM] for start in range(len(padded) - GRAM + 1)]
 
 
+def _words_with(gram: str, letters: Array, spaces: Array) -> Array:
+    (starts,) = (letters[1 : len(letters) - GRAM + 2] == ord(gram[1])).nonzero()  # The second is never a space.
+    for offset in (2, 3, 0):
+        starts = starts[letters[starts + offset] == ord(gram[offset])]
+    has_gram = np.zeros(len(spaces), bool)
+    has_gram[np.searchsorted(spaces, starts, "right") - 1] = True
+    return has_gram
+
+
 def _shared_letters(request: Request, pool: Pool, sought: list[Sought]) -> Array:
     """BM25 over 4-grams. A gram's df is its word's, plus the share of the pool that has it by chance."""
     ranking, total = request.prepared.ranking, np.zeros(pool.size)
     roots = list(dict.fromkeys(word.root for word in sought))
     lengths = np.bincount(pool.document, minlength=pool.size)
     saturation = ranking.k1 * (1 - ranking.b + ranking.b * lengths / max(lengths.mean(), 1))
+    spaces = np.flatnonzero(pool.letters == ord(" "))
     for word in sought:
-        for gram in _grams(word.form):
-            offsets = [match.start() for match in re.finditer(re.escape(gram.encode()), pool.forms)]
-            has_gram = np.zeros(len(pool.line_starts), bool)
-            has_gram[np.searchsorted(pool.line_starts, offsets) - 1] = True
-            at = np.flatnonzero(has_gram[pool.word])
+        has_grams = [_words_with(gram, pool.letters, spaces) for gram in _grams(word.form)]
+        near = np.flatnonzero(np.any(has_grams, axis=0).take(pool.word)) if has_grams else pool.word[:0]
+        for has_gram in has_grams:
+            at = near[has_gram[pool.word[near]]]
             tf = np.bincount(pool.document[at], minlength=pool.size)
             by_chance = np.count_nonzero(np.bincount(pool.document[at[pool.root[at] != roots.index(word.root)]])) / POOL
             total += word.boost * -np.log(min(word.share + by_chance, 1)) * tf / (tf + saturation)
@@ -138,7 +143,7 @@ def _shared_letters(request: Request, pool: Pool, sought: list[Sought]) -> Array
 def _best_passage(pool: Pool, matches: list[tuple[Array, float]], shift: int) -> Array:
     """The most weight of different query roots in one of a document's consecutive passages."""
     passage = pool.document * MAX_TOKENS_READ + (pool.position + shift) // PASSAGE_TOKENS
-    having = [np.unique(passage[at]) for at, _ in matches]
+    having = [distinct(passage[at]) for at, _ in matches]
     passages, inverse = np.unique(np.concatenate(having), return_inverse=True)
     sums = np.bincount(inverse, np.repeat([weight for _, weight in matches], [len(own) for own in having]))
     best = np.zeros(pool.size)

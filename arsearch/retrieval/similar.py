@@ -1,14 +1,13 @@
 """Similar documents: search for the words that most mark one document out."""
 
-import math
-from collections import Counter
-
 import numpy as np
 
 from arsearch.analysis.pieces import CONTENT_WORD
-from arsearch.indexing.units import FORM, ROOT, TERM
+from arsearch.compute.kernels import Array
+from arsearch.indexing.segment import Segment
+from arsearch.indexing.units import TERM, word_channel
 from arsearch.retrieval.engine import Engine, Prepared
-from arsearch.retrieval.plan import Clause
+from arsearch.retrieval.plan import DF, Plan
 from arsearch.retrieval.request import Request
 
 TELLING_WORDS = 25
@@ -19,19 +18,22 @@ def similar_request(engine: Engine, prepared: Prepared, document: int) -> Reques
     segment, number = engine.locate(document)
     tokens = segment.tokens(2 * number, 2 * number + 2)
     tokens = tokens[segment.text.kinds[tokens] == CONTENT_WORD]
-    channel = next((c for c in (TERM, ROOT, FORM) if c in engine.snapshot.manifest.settings.channels), TERM)
-    keys = segment.text.keys[channel, tokens].tolist()
-    counts, written = Counter(keys), dict(zip(keys, tokens.tolist(), strict=True))
-    frequencies = engine.frequencies([Clause(channel, segment.keys.text(key)) for key in counts])
-    # A word that no other document has cannot find one.
-    merits = {
-        segment.text.pieces.text(written[key]): (1 + math.log(count)) * math.log(1 + engine.snapshot.documents / df)
-        for (key, count), df in zip(counts.items(), frequencies, strict=True)
-        if df > 1
-    }
-    words = sorted(merits, key=lambda word: (-merits[word], word))[:TELLING_WORDS]
+    channel = word_channel(engine.snapshot.manifest.settings.channels, TERM)
+    words = [] if channel is None else _telling_words(engine, segment, channel, tokens[::-1])
     request = Request(engine, prepared, " . ".join(words))
     others = np.concatenate([part.live for part in engine.parts])
     others[document] = False
     request.allowed = np.split(others, engine.starts[1:-1])
     return request
+
+
+def _telling_words(engine: Engine, segment: Segment, channel: int, tokens: Array) -> list[str]:
+    keys, firsts, counts = np.unique(segment.text.keys[channel, tokens], return_index=True, return_counts=True)
+    plan = Plan.of_keys(segment.keys, channel, keys)
+    engine.count(plan)
+    df = plan.clauses[:, DF]
+    # A word that no other document has cannot find one.
+    merits = (1 + np.log(counts)) * np.log(1 + engine.snapshot.documents / df) * (df > 1)
+    best = np.flatnonzero((merits >= np.sort(merits)[-TELLING_WORDS:].min(initial=np.inf)) & (df > 1))
+    words = zip((-merits[best]).tolist(), segment.text.pieces.texts(tokens[firsts[best]]), strict=True)
+    return [word for _, word in sorted(words)[:TELLING_WORDS]]

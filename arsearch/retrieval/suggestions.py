@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.indexing.units import FORM, PHRASE, TERM
-from arsearch.retrieval.conditions import Word, words_of
 from arsearch.retrieval.engine import Engine
 from arsearch.retrieval.plan import Clause
 from arsearch.retrieval.query import check_length, parse_query
 from arsearch.retrieval.usage import WRITTEN_WORD, letter_sets, occurrences, usages_of, usual_spelling
+from arsearch.retrieval.words import Word, words_of
 
 MAX_WORDS = 24  # A longer query is pasted text, which one wrong word hardly harms.
 LETTERS_FOR_ONE_EDIT, LETTERS_FOR_TWO_EDITS = 3, 7

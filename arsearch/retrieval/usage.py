@@ -17,9 +17,9 @@ from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.segment import Segment, StoredText
 from arsearch.indexing.snapshot import Part
-from arsearch.indexing.units import FORM, NO_SECOND, ROOT, TERM, list_number
+from arsearch.indexing.units import FORM, TERM, word_channel
 from arsearch.keyphrases.surface import without_marks
-from arsearch.retrieval.conditions import documents_in_lists, key_numbers
+from arsearch.retrieval.conditions import documents_with_keys
 from arsearch.retrieval.engine import Engine
 
 # Of one segment. Rarer forms are still recognised, but not offered: most of them are typos.
@@ -56,7 +56,7 @@ class Usage:
     def __init__(self, engine: Engine, position: int) -> None:
         self.part, self._lists = engine.parts[position], engine.lists[position]
         self.segment = segment = self.part.segment
-        self._channel = next((c for c in (FORM, TERM, ROOT) if c in engine.snapshot.manifest.settings.channels), None)
+        self._channel = word_channel(engine.snapshot.manifest.settings.channels, FORM)
         with _lock:
             if segment not in _segments:
                 counts = _by_key(segment, _count(segment, np.arange(segment.size)))
@@ -69,14 +69,12 @@ class Usage:
     def documents_with(self, forms: Array) -> Array:
         """Flag the live documents that may have one of these form keys: all of them, if no postings tell."""
         text = self.segment.text
-        pieces = np.flatnonzero(np.isin(text.keys[FORM], forms[forms != ABSENT]))
+        pieces = np.flatnonzero(self.segment.pieces_with(FORM, forms))
         if not len(pieces):
             return np.zeros(self.segment.size, bool)
         if self._channel is None or (text.kinds[pieces] == STOP_WORD).any():
             return self.part.live
-        keys = np.unique(text.keys[self._channel, pieces]).astype(np.int64)
-        starts = list_number(self._channel, keys, NO_SECOND, self.segment.keys.length) * self.segment.size
-        return documents_in_lists(self._lists, starts) & self.part.live
+        return documents_with_keys(self._lists, self._channel, text.keys[self._channel, pieces]) & self.part.live
 
 
 def usages_of(engine: Engine) -> list[Usage]:
@@ -87,7 +85,7 @@ def occurrences(usages: Sequence[Usage], keys: list[str], channel: int = FORM) -
     """Return how often each form, or each lemma, occurs in live documents."""
     total = np.zeros(len(keys), np.int64)
     for usage in usages:
-        numbers = key_numbers(usage.segment, keys)
+        numbers = usage.segment.key_numbers(keys)
         total[numbers != ABSENT] += usage.counts.of_key[channel, numbers[numbers != ABSENT]]
     return total.tolist()
 
@@ -96,7 +94,7 @@ def usual_spelling(usages: Sequence[Usage], form: str) -> str:
     """Return the way in which live documents most often write a form that they have, without vowels."""
     spellings: Counter[str] = Counter()
     for usage in usages:
-        (key,), text = key_numbers(usage.segment, [form]), usage.segment.text
+        (key,), text = usage.segment.key_numbers([form]), usage.segment.text
         for piece in np.flatnonzero(text.keys[FORM] == key).tolist() if key != ABSENT else ():
             spellings[without_marks(text.pieces.text(piece))] += int(usage.counts.of_piece[piece])
     return by_frequency(spellings)[0]

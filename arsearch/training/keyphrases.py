@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from arsearch.analysis import pieces
 from arsearch.analysis.text import Text, analyse
+from arsearch.analysis.vocabulary import Vocabulary
 from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.errors import InputError, import_extra
 from arsearch.keyphrases.gold import GoldDocument, comparable
 from arsearch.keyphrases.learned.features import FEATURE_NAMES, FEATURES, candidate_features, document_scale
 from arsearch.keyphrases.learned.ranking import choose_keyphrases, is_eligible, usual_occurrence
 from arsearch.keyphrases.learned.runs import WORDS, Candidates, count_candidates
-from arsearch.keyphrases.surface import Speller
+from arsearch.keyphrases.surface import as_opening, without_marks
 
 REGULARISATION_C = 1.0
 FOLDS = 5
@@ -33,12 +35,19 @@ def train_keyphrases(collections: Sequence[Sequence[GoldDocument]], output: Path
     return [float(own.mean()) for own in np.split(scores, np.cumsum([len(own) for own in collections])[:-1])]
 
 
+def _phrase(vocabulary: Vocabulary, tokens: Array, words: int) -> str:
+    """Spell the phrase of that many words with which the tokens start."""
+    table = vocabulary.table
+    chosen = [piece for piece in tokens[: 2 * words].tolist() if table[piece, pieces.KIND] >= pieces.STOP_WORD][:words]
+    return as_opening(without_marks(" ".join(map(vocabulary.pieces.text, chosen))), table[chosen[0], pieces.CLITICS])
+
+
 def _f1_at_10(documents: Sequence[GoldDocument], coefficients: Array) -> list[float]:
     vocabulary, text = analyse((document.title, document.text) for document in documents)
-    speller, found = Speller.of_vocabulary(vocabulary), [set[str]() for _ in documents]
+    found = [set[str]() for _ in documents]
     chosen = choose_keyphrases(text, np.full(len(documents), 10), coefficients)
     for document, position, words in zip(chosen.documents, chosen.positions, chosen.words, strict=True):
-        found[document].add(comparable(speller.phrase(text.tokens[position:], words)))
+        found[document].add(comparable(_phrase(vocabulary, text.tokens[position:], words)))
     keys = [set(map(comparable, document.keys)) for document in documents]
     return [2 * len(own & phrases) / (10 + len(own)) for own, phrases in zip(keys, found, strict=True)]
 
@@ -46,7 +55,6 @@ def _f1_at_10(documents: Sequence[GoldDocument], coefficients: Array) -> list[fl
 def examples(documents: Sequence[GoldDocument]) -> list[Examples]:
     """Return each document's candidates as features, and whether each is one of its keys."""
     vocabulary, text = analyse((document.title, document.text) for document in documents)
-    speller = Speller.of_vocabulary(vocabulary)
     found = Candidates.for_tokens(np.diff(text.bounds[::2]).max())
     features, positions = np.empty((len(found.rows), FEATURES)), np.empty((len(found.rows), 2), np.int32)
     expect(len(text.tokens) * 60e-6)
@@ -54,7 +62,7 @@ def examples(documents: Sequence[GoldDocument]) -> list[Examples]:
     for number, document in enumerate(documents):
         count = _list_candidates(text, number, found, np.empty(FEATURES), features, positions)
         keys = set(map(comparable, document.keys))
-        phrases = (speller.phrase(text.tokens[start:], words) for start, words in positions[:count].tolist())
+        phrases = (_phrase(vocabulary, text.tokens[start:], words) for start, words in positions[:count].tolist())
         labelled.append((features[:count].copy(), np.array([comparable(p) in keys for p in phrases], bool)))
     return labelled
 

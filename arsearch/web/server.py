@@ -9,9 +9,9 @@ import uvicorn
 from arsearch.compute.kernels import expect
 from arsearch.errors import InputError
 from arsearch.index import Index
-from arsearch.retrieval.conditions import words_of
 from arsearch.retrieval.hits import hit_record
 from arsearch.retrieval.query import parse_query
+from arsearch.retrieval.words import words_of
 from arsearch.web.app import create_app
 from arsearch.web.guard import LOOPBACK_NAMES
 

@@ -5,8 +5,8 @@ import random
 import pytest
 from corpora import WORDS, random_document
 
-from arsearch import parse_query
-from arsearch.retrieval.conditions import words_of
+from arsearch import analyze, parse_query
+from arsearch.retrieval.words import words_of
 
 CONTENT = [word for word in WORDS if not words_of(word)[0].is_stop and word != "عبدالله"]
 
@@ -86,6 +86,24 @@ def test_a_prefix_looks_past_clitics(build):
     assert found(index, "الأندل*") == {"0", "1"}
 
 
+@pytest.mark.parametrize("units", ["all", "term", "root"])
+def test_any_prefix_finds_what_a_scan_of_the_analysed_words_does(units, build):
+    rng = random.Random(units)
+    documents = [random_document(rng, f"d{i}") for i in range(40)]
+    index = build(*documents, units=units)
+    openings = {}
+    for word in WORDS:
+        (token, *_), form = analyze(word), words_of(word)[0].keys[0]
+        host = form.removeprefix("".join(token.proclitics).replace("لال", "لل"))
+        openings[form] = (form, host, "ال" + host) if "ال" in token.proclitics else (form, host)
+    forms = {d.id: [word.keys[0] for word in words_of(f"{d.title} {d.text}")] for d in documents}
+    for prefix in {form[:size] for form in openings for size in (2, 3, 5, 7)}:
+        matching = {form for form, own in openings.items() if any(one.startswith(prefix) for one in own)}
+        unlisted = {name for name, own in forms.items() if "الله" in own}  # The second half of عبدالله.
+        expected = {name for name, own in forms.items() if matching.intersection(own)}
+        assert found(index, prefix + "*") - unlisted == expected - unlisted, prefix
+
+
 @pytest.mark.parametrize(
     ("where", "expected"),
     [
@@ -119,6 +137,21 @@ def test_a_snippet_is_the_best_passage_with_whole_words_highlighted(build):
     assert hit.snippet in text and len(hit.snippet) < 300
     assert [hit.snippet[start:end] for start, end in hit.highlights] == ["وَبِالطَّاقَةِ", "ﺍﻟﺸﻤﺴﻴﺔ\u200f"]
     assert hit.highlighted_text.text == text and len(hit.highlighted_text.highlights) == 3
+
+
+@pytest.mark.parametrize(("unit", "levels"), [("form", [0]), ("term", [0, 1]), ("root", [0, 1, 2])])
+def test_highlights_are_the_words_that_share_a_key_with_the_query(unit, levels, build, both_ways):
+    rng = random.Random(unit)
+    words = [word for word in WORDS if word != "عبدالله"]
+    index = build(*(" ".join(rng.choices(words, k=60)) for _ in range(8)))
+    for _ in range(8):
+        query = rng.sample(CONTENT, 3)
+        keys = {(level, words_of(word)[0].keys[level]) for word in query for level in levels}
+        sharing = {word for word in CONTENT if keys.intersection(enumerate(words_of(word)[0].keys))}
+        for hit in index.search(" ".join(query), 3, unit):
+            for shown in (hit.highlighted_text, hit.passage):
+                marked = [shown.text[start:end] for start, end in shown.highlights]
+                assert marked == [word for word in shown.text.split() if word in sharing] != []
 
 
 def test_a_snippet_stays_short_beside_a_huge_gap(build):

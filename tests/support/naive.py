@@ -5,7 +5,7 @@ import math
 from collections import Counter
 
 import arsearch
-from arsearch.retrieval.conditions import words_of
+from arsearch.retrieval.words import words_of
 
 LEVELS = {"form": 0, "term": 1, "root": 2}
 
