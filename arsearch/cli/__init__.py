@@ -59,8 +59,7 @@ class Commands(click.Group):
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="arsearch")
-@click.pass_context
-def main(context: click.Context) -> None:
+def main() -> None:
     """Search Arabic text by words, roots, noun phrases and keyphrases."""
     # A pipe on Windows, or the C locale, would otherwise be unable to carry Arabic.
     for stream in (sys.stdout, sys.stderr):
@@ -69,14 +68,5 @@ def main(context: click.Context) -> None:
     from arsearch.cli.progress import show_compilation
 
     show_compilation()
-    if COMMANDS.get(context.invoked_subcommand or "") in ("indexing", "searching") and "numba" not in sys.modules:
-        # numba would spend a third of its start-up on importing scipy.linalg, which no kernel needs.
-        sys.modules.setdefault("scipy.linalg.cython_blas", None)  # type: ignore[arg-type]
-        context.call_on_close(_allow_blas)
     # At exit the collector would walk all of numba's objects, which takes longer than a small job.
     atexit.register(gc.freeze)
-
-
-def _allow_blas() -> None:
-    if sys.modules.get("scipy.linalg.cython_blas") is None:
-        del sys.modules["scipy.linalg.cython_blas"]

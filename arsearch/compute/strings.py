@@ -81,15 +81,14 @@ class Strings(NamedTuple):
         data, starts, stops = self.data.data, self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
         return [str(data[start:stop], "utf-8") for start, stop in zip(starts, stops, strict=True)]
 
-    def spaced(self, numbers: Array) -> str:
-        """Return the strings with these numbers as one, each followed by a space."""
+    def lines(self, numbers: Array) -> str:
+        """Return the strings with these numbers, a line each. For many, this is far faster than `texts`."""
         starts = self.offsets.take(numbers)
         sizes = self.offsets.take(numbers + 1) - starts + 1
         ends = sizes.cumsum(dtype=np.int32)
-        data = self.data.take(
-            np.arange(sizes.sum(), dtype=np.int32) + np.repeat(starts + sizes - ends, sizes), mode="clip"
-        )
-        data[ends - 1] = ord(" ")
+        positions = np.arange(sizes.sum(), dtype=np.int32) + np.repeat(starts + sizes - ends, sizes)
+        data = self.data.take(positions, mode="clip")
+        data[ends - 1] = ord("\n")
         return data.tobytes().decode()
 
     def numbers_of(self, others: "Strings") -> Array:

@@ -33,7 +33,7 @@ class Pool(NamedTuple):
     position: Array
     root: Array  # Its number among the query's roots, or ABSENT.
     word: Array  # Its number in `letters`.
-    letters: Array  # The code points of each distinct word's form, with a space on both sides.
+    letters: Array  # The code points of each distinct word's form, with a line break on both sides.
 
 
 class Sought(NamedTuple):
@@ -81,7 +81,7 @@ def _read(request: Request, documents: list[int], roots: list[str]) -> Pool:
         tokens = unpack(segment.text.tokens, segment.width, start, min(stop, start + MAX_TOKENS_READ))
         (positions,) = (segment.text.kinds.take(tokens) == CONTENT_WORD).nonzero()
         by_segment[segment].append((np.full(len(positions), place), positions, tokens.take(positions)))
-    columns, forms, words = [], " ", 0
+    columns, forms, words = [], "\n", 0
     for segment, parts in by_segment.items():
         places, positions, pieces = map(np.concatenate, zip(*parts, strict=True))
         used, word = numbered(pieces, len(segment.text.kinds))
@@ -89,7 +89,7 @@ def _read(request: Request, documents: list[int], roots: list[str]) -> Pool:
         for number, key in enumerate(segment.key_numbers(roots)):
             root[root_keys == key] = number
         columns.append((places, positions, root.take(word), words + word))
-        forms, words = forms + segment.keys.spaced(segment.text.keys[FORM].take(used)), words + len(used)
+        forms, words = forms + segment.keys.lines(segment.text.keys[FORM].take(used)), words + len(used)
     places, positions, root, word = map(np.concatenate, zip(*columns, strict=True))
     return Pool(len(documents), places, positions, root, word, np.frombuffer(forms.encode("utf-32-le"), np.uint32))
 
@@ -109,16 +109,16 @@ def _sought(request: Request) -> list[Sought]:
 
 
 def _grams(form: str) -> list[str]:
-    padded = f" {form} "
+    padded = f"\n{form}\n"
     return [padded[start : start + GRAM] for start in range(len(padded) - GRAM + 1)]
 
 
-def _words_with(gram: str, letters: Array, spaces: Array) -> Array:
-    (starts,) = (letters[1 : len(letters) - GRAM + 2] == ord(gram[1])).nonzero()  # The second is never a space.
+def _words_with(gram: str, letters: Array, breaks: Array) -> Array:
+    (starts,) = (letters[1 : len(letters) - GRAM + 2] == ord(gram[1])).nonzero()  # The second is never a line break.
     for offset in (2, 3, 0):
         starts = starts[letters[starts + offset] == ord(gram[offset])]
-    has_gram = np.zeros(len(spaces), bool)
-    has_gram[np.searchsorted(spaces, starts, "right") - 1] = True
+    has_gram = np.zeros(len(breaks), bool)
+    has_gram[np.searchsorted(breaks, starts, "right") - 1] = True
     return has_gram
 
 
@@ -128,9 +128,9 @@ def _shared_letters(request: Request, pool: Pool, sought: list[Sought]) -> Array
     roots = list(dict.fromkeys(word.root for word in sought))
     lengths = np.bincount(pool.document, minlength=pool.size)
     saturation = ranking.k1 * (1 - ranking.b + ranking.b * lengths / max(lengths.mean(), 1))
-    spaces = np.flatnonzero(pool.letters == ord(" "))
+    breaks = np.flatnonzero(pool.letters == ord("\n"))
     for word in sought:
-        has_grams = [_words_with(gram, pool.letters, spaces) for gram in _grams(word.form)]
+        has_grams = [_words_with(gram, pool.letters, breaks) for gram in _grams(word.form)]
         near = np.flatnonzero(np.any(has_grams, axis=0).take(pool.word)) if has_grams else pool.word[:0]
         for has_gram in has_grams:
             at = near[has_gram[pool.word[near]]]

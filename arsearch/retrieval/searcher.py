@@ -84,7 +84,7 @@ class Searcher:
                     rankings[position] = request.best(depth)
             return list(map(result, requests, rankings))
 
-        expect(len(texts) * 2e-3)
+        expect(len(texts) * 5e-3)
         size = min(MAX_QUERIES_PER_TASK, len(texts) // (2 * cores()), MAX_PLACES_PER_TASK // (depth + 1)) + 1
         return [one for chunk in parallel_map(rank, spans(len(texts), size)) for one in chunk]
 

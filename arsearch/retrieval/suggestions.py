@@ -11,7 +11,7 @@ from arsearch.indexing.units import FORM, PHRASE, TERM
 from arsearch.retrieval.engine import Engine
 from arsearch.retrieval.plan import Clause
 from arsearch.retrieval.query import check_length, parse_query
-from arsearch.retrieval.usage import WRITTEN_WORD, letter_sets, occurrences, usages_of, usual_spelling
+from arsearch.retrieval.usage import WRITTEN_WORD, occurrences, outlines, usages_of, usual_spelling
 from arsearch.retrieval.words import Word, words_of
 
 MAX_WORDS = 24  # A longer query is pasted text, which one wrong word hardly harms.
@@ -133,7 +133,7 @@ class _Corrector:
 
         if not form.isalpha() or len(form) < LETTERS_FOR_ONE_EDIT:
             return []
-        limit, letters, near = 2 if len(form) >= LETTERS_FOR_TWO_EDITS else 1, letter_sets([form]), set[str]()
+        limit, letters, near = 2 if len(form) >= LETTERS_FOR_TWO_EDITS else 1, outlines(form + "\n")[1], set[str]()
         for wordlist in (usage.wordlist for usage in self.usages):
             is_alike = np.bitwise_count(wordlist.letters ^ letters) + abs(wordlist.lengths - len(form)) <= 2 * limit
             near.update(wordlist.forms[place] for place in np.flatnonzero(is_alike).tolist())

@@ -35,7 +35,7 @@ class Wordlist(NamedTuple):
     keys: Array  # Each one's number in the segment's keys.
     place_of_piece: Array  # int32: the place in `forms` of each piece's form, or ABSENT
     lengths: Array  # Each form's, in letters.
-    letters: Array  # uint64: see `letter_sets`
+    letters: Array  # uint64: see `outlines`
 
 
 class Counts(NamedTuple):
@@ -120,22 +120,20 @@ def _by_key(segment: Segment, of_piece: Array) -> Counts:
 def _wordlist(segment: Segment, counts: Counts) -> Wordlist:
     of_form = counts.of_key[FORM]
     kept = np.argsort(-of_form, kind="stable")[: min(np.count_nonzero(of_form), MAX_OFFERED_FORMS)]
-    data, spans = segment.keys.data.tobytes(), segment.keys.offsets[kept[:, None] + np.arange(2)].T.tolist()
-    key_of = {data[start:stop].decode(): key for key, start, stop in zip(kept.tolist(), *spans, strict=True)}
-    forms = sorted(key_of)
-    keys = np.array([key_of[form] for form in forms], np.int32)
+    forms = segment.keys.lines(kept).split("\n")[:-1]
+    keys = kept[sorted(range(len(forms)), key=forms.__getitem__)].astype(np.int32)
+    lines = segment.keys.lines(keys)
     # The spare last place is where a piece without a form looks.
     place_of_key = np.full(segment.keys.length + 1, ABSENT, np.int32)
     place_of_key[keys] = np.arange(len(keys))
-    lengths = np.fromiter(map(len, forms), np.int16, len(forms))
-    return Wordlist(forms, keys, place_of_key[segment.text.keys[FORM]], lengths, letter_sets(forms))
+    return Wordlist(lines.split("\n")[:-1], keys, place_of_key[segment.text.keys[FORM]], *outlines(lines))
 
 
-def letter_sets(forms: list[str]) -> Array:
-    """Return each form's letters as bits. One edit changes at most two of them."""
-    points = np.frombuffer("".join(form + " " for form in forms).encode("utf-32-le"), np.uint32)
-    starts = np.cumsum([0, *(len(form) + 1 for form in forms)])[:-1]
-    return np.bitwise_or.reduceat(np.uint64(1) << points % 64, starts)
+def outlines(lines: str) -> tuple[Array, Array]:
+    """Return each line's length, and its letters as bits. One edit changes at most two of those."""
+    points = np.frombuffer(lines.encode("utf-32-le"), np.uint32)
+    bounds = np.flatnonzero(np.concatenate([[True], points == ord("\n")]))
+    return np.diff(bounds).astype(np.int16) - 1, np.bitwise_or.reduceat(np.uint64(1) << points % 64, bounds[:-1])
 
 
 @kernel
