@@ -69,7 +69,9 @@ def read_word(source: Source) -> tuple[str, str]:
         texts = ["".join(_word_text(part)).strip() for part in (document.element.body, *margins)]
         text = "\n".join(filter(None, dict.fromkeys(texts)))
         opening = next((paragraph for paragraph in document.paragraphs if paragraph.text.strip()), None)
-        if opening is not None and opening.style is not None and opening.style.name in ("Title", "Heading 1"):
+        # python-docx takes longer to find the default style than to read the file.
+        style = opening.style if opening is not None and opening._p.style else None
+        if opening is not None and style is not None and style.name in ("Title", "Heading 1"):
             title = "".join(_word_text(opening._p)).strip()
             return title, text.removeprefix(title).lstrip()
         return stated_title(document.core_properties.title, text), text
