@@ -51,14 +51,7 @@ class Manifest:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
-        stored = orjson.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise IncompatibleIndexError(
-                f"{folder} has the newer index format {stored['format']}, and this arsearch reads {FORMAT}: upgrade it"
-            )
-        commit = stored["commit"]
-        if stored["checksum"] != zlib.crc32(orjson.dumps(commit)):
-            raise ValueError
+        return _parsed(folder, path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         if was_committed(folder):
             raise DamagedIndexError(f"{path} is missing: restore it from a backup, or index anew elsewhere") from None
@@ -67,6 +60,18 @@ def read_manifest(folder: Path) -> Manifest:
         raise StorageError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedIndexError(f"{path} is damaged: restore it from a backup, or index anew") from error
+
+
+@functools.lru_cache(1)  # A server looks for a new commit at every request, and deletions make a manifest long.
+def _parsed(folder: Path, data: bytes) -> Manifest:
+    stored = orjson.loads(data)
+    if stored["format"] > FORMAT:
+        raise IncompatibleIndexError(
+            f"{folder} has the newer index format {stored['format']}, and this arsearch reads {FORMAT}: upgrade it"
+        )
+    commit = stored["commit"]
+    if stored["checksum"] != zlib.crc32(orjson.dumps(commit)):
+        raise ValueError
     return Manifest(
         Settings(tuple(commit["settings"]["units"]), commit["settings"]["tagger"]),
         commit["analyser"],

@@ -22,6 +22,9 @@ Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many hits to
 # In the query string, because a path cannot carry every id: a browser rewrites `a/../b`.
 Id = Annotated[str, Query(alias="id", description="A document's id.")]
 
+# Describing hits is many short kernel calls. Threads that did it together would only pass the GIL back and forth.
+_describing = threading.Lock()
+
 router = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.Problem, "description": "A bad request."}})
 
 
@@ -99,7 +102,9 @@ def _found(index: Index, document_id: str, text: str = "") -> Hit:
 
 
 def _results(hits: Hits) -> dict[str, Any]:
-    return {"hits": [_hit(hit) for hit in hits], "total": hits.total}
+    with _describing:
+        described = [_hit(hit) for hit in hits]
+    return {"hits": described, "total": hits.total}
 
 
 def _hit(hit: Hit) -> dict[str, Any]:
