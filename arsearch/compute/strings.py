@@ -271,10 +271,17 @@ def intern_from(table: Strings, other: Strings, number: int) -> int:
     return intern(table, other.data, other.offsets[number], other.offsets[number + 1])
 
 
+@helper
+def _look_ahead(table: Strings, others: Strings, number: int) -> None:
+    """Prefetch the slot of one of the other strings that will soon be sought."""
+    if number + 16 < others.size[0]:
+        prefetch_slot(table, hash_of(others, number + 16))
+
+
 @kernel
 def _fill_slots(table: Strings) -> None:
     for number in range(table.size[0]):
-        prefetch_slot(table, hash_of(table, min(number + 16, table.size[0] - 1)))
+        _look_ahead(table, table, number)
         hashed = hash_of(table, number)
         _occupy(table, _own_slot(table, number, hashed), hashed, number)
 
@@ -282,10 +289,12 @@ def _fill_slots(table: Strings) -> None:
 @kernel
 def _find_all(table: Strings, others: Strings, numbers: Array) -> None:
     for number in range(len(numbers)):
+        _look_ahead(table, others, number)
         numbers[number] = find_from(table, others, number)
 
 
 @kernel
 def _intern_all(table: Strings, others: Strings, numbers: Array) -> None:
     for number in range(len(numbers)):
+        _look_ahead(table, others, number)
         numbers[number] = intern_from(table, others, number)

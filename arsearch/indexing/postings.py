@@ -148,15 +148,21 @@ def count_below(array: Array, start: int, stop: int, target: int) -> int:
 
 
 @helper
+def gallop(array: Array, start: int, target: int) -> int:
+    """Do as `count_below` does from `start` to the end, and sooner if the answer is near."""
+    step = 1
+    while start + step <= len(array) and array[start + step - 1 & NON_NEGATIVE] < target:
+        start, step = start + step, 4 * step
+    return count_below(array, start, min(start + step - 1, len(array)), target)
+
+
+@helper
 def block_of(postings: Postings, target: int, known: int) -> int:
-    """Return the last block that starts at or before the value, galloping from one that is not after it."""
-    step, blocks = 1, len(postings.layouts)
-    while known + step < blocks and postings.firsts[known + step] <= target:
-        known, step = known + step, 4 * step
-    return count_below(postings.firsts, known + 1, min(known + step, blocks), target + 1) - 1
+    """Return the last block that starts at or before the value, given one that is not after it."""
+    return gallop(postings.firsts, known + 1, target + 1) - 1
 
 
-def read_range(postings: Postings, start: int, limit: int, blocks: int = 1 << 14) -> Iterator[tuple[Array, Array]]:
+def read_range(postings: Postings, start: int, limit: int, blocks: int = 1 << 11) -> Iterator[tuple[Array, Array]]:
     """Yield the values from `start` up to `limit`, with their tfs, some blocks at a time."""
     first, last = np.searchsorted(postings.firsts[:-1], [start, limit], "right").clip(1).tolist()
     expect((last - first) * BLOCK * 0.6e-6)

@@ -153,14 +153,10 @@ class Segment:
                 document = Document(ids[number], fields[2 * at + 1], fields[2 * at], self.metadata(number))
                 yield Entry(self.sources[contents.source_of[number]], int(contents.lines[number]), document)
 
-    def read_lists(self, start: int, stop: int) -> Iterator[tuple[Array, Array, Array]]:
-        """Yield chunks of (list number, document, tf) for the lists from `start` up to `stop`."""
-        for values, tfs in read_range(self.postings, start * self.size, stop * self.size):
-            yield *np.divmod(values, self.size), tfs
-
-    def read_channel(self, channel: int) -> Iterator[tuple[Array, Array, Array]]:
-        keys = self.keys.length
-        return self.read_lists(list_number(channel, 0, NO_SECOND, keys), list_number(channel, keys, NO_SECOND, keys))
+    def read_channel(self, channel: int) -> Iterator[tuple[Array, Array]]:
+        """Yield chunks of a channel's values and tfs."""
+        start, stop = (list_number(channel, key, NO_SECOND, self.keys.length) for key in (0, self.keys.length))
+        return read_range(self.postings, start * self.size, stop * self.size)
 
 
 @kernel

@@ -23,7 +23,6 @@ from arsearch.retrieval.weights import Lists, Scorer, count_documents
 
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
 Ranked = tuple[list[float], list[int]]
-ALL_ALLOWED = np.zeros(0, bool)
 USUAL_CLAUSES, USUAL_PLACES = 2048, 2048
 SECONDS_PER_POSTING = 0.7e-6  # Interpreted.
 
@@ -112,9 +111,7 @@ class Engine:
                 sizes, short_sizes = part.segment.lengths
             else:
                 sizes, short_sizes = norms[position].ravel(), np.full(norms[position].size, LONG, np.uint8)
-            described.append(
-                Documents(part.segment.ids, sizes, short_sizes, part.live if len(part.deleted) else ALL_ALLOWED)
-            )
+            described.append(Documents(part.segment.ids, sizes, short_sizes, self.lists[position].live))
         return described
 
     def _compute_norms(self, channel: int) -> None:

@@ -74,7 +74,7 @@ def phrase_weights(engine: Engine) -> Array:
     terms, phrases = engine.inverted_file(TERM), engine.inverted_file(PHRASE)
     sums = np.zeros(len(terms.df))
     for _, units, _, weights in _weighted(terms):
-        sums += np.bincount(units, weights, len(sums))
+        np.add.at(sums, units, weights)
     by_key = np.zeros(engine.shared_keys.keys.length)
     by_key[terms.keys[0]] = sums / terms.df
     # Rounded, so that the order in which the segments were summed cannot decide a tie.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arsearch.compute.kernels import Array, expect
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
 from arsearch.compute.strings import Strings
 from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.units import NO_SECOND, list_keys, list_number
@@ -30,7 +30,7 @@ class InvertedFile:
 
     def __init__(self, snapshot: Snapshot, shared: SharedKeys, channel: int) -> None:
         self.snapshot, self.shared, self.channel = snapshot, shared, channel
-        expect(sum(int(part.segment.contents.lengths[channel].sum()) for part in snapshot.parts) * 0.5e-6)
+        expect(sum(int(part.segment.contents.lengths[channel].sum()) for part in snapshot.parts) * 2e-6)
         runs = [run[:2] for position in range(len(snapshot.parts)) for run in self._runs(position)]
         lists, counts = map(np.concatenate, zip((np.zeros(0, np.int64),) * 2, *runs, strict=True))
         self.lists, units = np.unique(lists, return_inverse=True)
@@ -41,15 +41,13 @@ class InvertedFile:
     def _runs(self, position: int) -> Iterator[tuple[Array, Array, Array, Array]]:
         """Yield chunks of a part's live postings: shared list numbers, their lengths, documents and tfs."""
         part, numbers = self.snapshot.parts[position], self.shared.numbers[position]
-        for lists, documents, tfs in part.segment.read_channel(self.channel):
-            if len(part.deleted):
-                live = part.live[documents]
-                lists, documents, tfs = lists[live], documents[live], tfs[live]
-            starts = np.flatnonzero(np.diff(lists, prepend=-1))
-            first, second = list_keys(self.channel, lists[starts], part.segment.keys.length)
+        for values, tfs in part.segment.read_channel(self.channel):
+            lists, lengths = np.empty((2, len(values)), np.int64)
+            runs, kept = _split_into_runs(values, tfs, part.live, lists, lengths)
+            first, second = list_keys(self.channel, lists[:runs], part.segment.keys.length)
             second = np.where(second == NO_SECOND, NO_SECOND, numbers[second])
             shared = list_number(self.channel, numbers[first], second, self.shared.keys.length)
-            yield shared, np.diff(starts, append=len(lists)), documents, tfs
+            yield shared, lengths[:runs].copy(), values[:kept], tfs[:kept]
 
     def postings(self) -> Iterator[tuple[int, Array, Array, Array]]:
         """Yield chunks of live postings: the part's position, then units, documents and tfs."""
@@ -75,7 +73,7 @@ class InvertedFile:
         """Return, for each part, the length of each document's vector of tf × idf. Max tf cancels in a cosine."""
         squares = [np.zeros(part.segment.size) for part in self.snapshot.parts]
         for position, units, documents, tfs in self.postings():
-            squares[position] += np.bincount(documents, (tfs * self.idf[units]) ** 2, len(squares[position]))
+            np.add.at(squares[position], documents, (tfs * self.idf[units]) ** 2)
         return [np.sqrt(part) for part in squares]
 
     @cached_property
@@ -85,3 +83,19 @@ class InvertedFile:
         for position, _, documents, tfs in self.postings():
             np.maximum.at(highest[position], documents, tfs)
         return highest
+
+
+@kernel
+def _split_into_runs(values: Array, tfs: Array, live: Array, lists: Array, lengths: Array) -> tuple[int, int]:
+    """Keep the live postings, with documents in place of values; return the numbers of runs and of postings."""
+    runs, kept, start = 0, 0, -len(live)
+    for i in range(len(values)):
+        if values[i] - start >= len(live):
+            runs += runs == 0 or lengths[runs - 1] > 0
+            lists[runs - 1], lengths[runs - 1] = values[i] // len(live), 0
+            start = lists[runs - 1] * len(live)
+        document = values[i] - start & NON_NEGATIVE
+        if live[document]:
+            values[kept & NON_NEGATIVE], tfs[kept & NON_NEGATIVE], kept = document, tfs[i], kept + 1
+            lengths[runs - 1 & NON_NEGATIVE] += 1
+    return runs - (runs > 0 and lengths[runs - 1] == 0), kept

@@ -12,9 +12,11 @@ Either way a clause adds its WEIGHT times a factor of at most 1 that depends on 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 from arsearch.compute.strings import ABSENT, Strings, find_from, hash_of, prefetch_strings
-from arsearch.indexing.postings import BLOCK, Postings, block_of, count_below, decode, prefetch_block
+from arsearch.indexing.postings import BLOCK, Postings, block_of, count_below, decode, gallop, prefetch_block
 from arsearch.indexing.snapshot import Part
 from arsearch.indexing.units import CHANNELS, NO_SECOND, list_number
 from arsearch.retrieval.plan import (
@@ -34,6 +36,7 @@ from arsearch.retrieval.plan import (
 
 # Columns of `Scorer.channels`. BM25's length term is BASE + SLOPE × length; the cosine has 0 for both.
 CHANNEL_WEIGHT, BASE, SLOPE = range(3)
+ALL_ALLOWED = np.zeros(0, bool)
 
 
 class Scorer(NamedTuple):
@@ -50,12 +53,15 @@ class Lists(NamedTuple):
     keys: Strings
     postings: Postings
     deleted: Array  # int64, increasing
+    live: Array  # bool, or empty if none is deleted
     documents: int  # Deleted ones included.
 
     @classmethod
     def of(cls, part: Part) -> "Lists":
         segment = part.segment
-        return cls(segment.keys, segment.postings, part.deleted, segment.size)
+        return cls(
+            segment.keys, segment.postings, part.deleted, part.live if len(part.deleted) else ALL_ALLOWED, segment.size
+        )
 
 
 @helper
@@ -116,24 +122,13 @@ def _live_postings(lists: Lists, start: int, first: int, last: int, values: Arra
     # Only the blocks that a deleted document falls in are read.
     block, dead = first, 0
     while dead < len(deleted) and block <= last:
-        block = count_below(postings.firsts, block + 1, last + 1, start + deleted[dead] + 1) - 1
+        block = block_of(postings, start + deleted[dead], block)
         decode(postings, block, values, tfs)
-        following = count_below(deleted, dead, len(deleted), postings.firsts[block + 1] - start)
-        if following - dead > BLOCK:
-            df -= _count_shared(values, 0, BLOCK, -start, deleted[dead:following])
-        else:
-            df -= _count_shared(deleted, dead, following, start, values[:BLOCK])
-        block, dead = block + 1, following
+        stop = count_below(values, 0, BLOCK, start + lists.documents)
+        for i in range(count_below(values, 0, BLOCK, start) & NON_NEGATIVE, stop):
+            df -= not lists.live[values[i] - start & NON_NEGATIVE]
+        block, dead = block + 1, gallop(deleted, dead, postings.firsts[block + 1] - start)
     return df
-
-
-@helper
-def _count_shared(few: Array, start: int, stop: int, shift: int, many: Array) -> int:
-    shared = 0
-    for position in range(start, stop):
-        at = count_below(many, 0, len(many), few[position] + shift)
-        shared += at < len(many) and many[at] == few[position] + shift
-    return shared
 
 
 @helper
