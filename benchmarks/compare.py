@@ -10,13 +10,14 @@ import itertools
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import fmean, quantiles
+from statistics import fmean, median, quantiles
 
 from peers import read
 
@@ -27,7 +28,7 @@ JARS = [
     for jar in JAVA_LIBRARIES.glob(f"{name}.jar")
 ]
 PEERS = ["tantivy", "bm25s", *(["lucene"] if len(JARS) >= 3 else [])]
-WARM_UP, TIMED, QUERY_LENGTHS = 1000, 1000, (1, 2, 2, 3, 3, 4, 6, 8)
+ROUNDS, WARM_UP, TIMED, QUERY_LENGTHS = 3, 1000, 1000, (1, 2, 2, 3, 3, 4, 6, 8)
 
 
 def command(engine: str, job: str, file: Path, folder: Path) -> list[str | Path]:
@@ -81,14 +82,23 @@ def speed(corpus: Path, engines: Sequence[str], scratch: Path) -> None:
     queries.write_text("".join(json.dumps({"_id": "", "text": text}) + "\n" for text in texts))
     with corpus.open("rb") as lines:
         start.write_bytes(b"".join(itertools.islice(lines, 2000)))
-    print_row(["Engine", "Build, s", "Peak memory, MB", "Index, MB", "Mean query, µs", "p99, µs"])
-    print_row(["---", *["--:"] * 5])
     for engine in engines:
         build(engine, start, scratch / f"{engine}-start")  # So that compiled code is cached.
-        seconds, memory = build(engine, corpus, scratch / engine)
-        size = sum(file.stat().st_size for file in (scratch / engine).iterdir()) >> 20
-        micros = [taken * 1e6 for taken, _ in search(engine, queries, scratch / engine)[WARM_UP:]]
-        print_row([engine, f"{seconds:.1f}", memory, size, round(fmean(micros)), round(quantiles(micros, n=100)[-1])])
+    # The engines take turns, so that a slow spell of the machine is unlikely to hit one of them every time.
+    rounds = [[measure(engine, corpus, queries, scratch / engine) for engine in engines] for _ in range(ROUNDS)]
+    print_row(["Engine", "Build, s", "Peak memory, MB", "Index, MB", "Mean query, µs", "Median, µs", "p99, µs"])
+    print_row(["---", *["--:"] * 6])
+    for engine, *own in zip(engines, *rounds, strict=True):
+        seconds, memory, *others = zip(*own, strict=True)
+        print_row([engine, f"{min(seconds):.1f}", max(memory), *(round(min(figure)) for figure in others)])
+
+
+def measure(engine: str, corpus: Path, queries: Path, folder: Path) -> tuple[float, ...]:
+    seconds, memory = build(engine, corpus, folder)
+    size = sum(file.stat().st_size for file in folder.iterdir()) >> 20
+    micros = [taken * 1e6 for taken, _ in search(engine, queries, folder)[WARM_UP:]]
+    shutil.rmtree(folder)
+    return seconds, memory, size, fmean(micros), median(micros), quantiles(micros, n=100)[-1]
 
 
 def quality(collections: Sequence[Path], scratch: Path) -> None:
