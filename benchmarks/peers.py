@@ -6,6 +6,7 @@
 The peers get what a careful user would give them: the Snowball Arabic stemmer, a stop list, and all cores.
 """
 
+import gc
 import json
 import os
 import re
@@ -120,6 +121,9 @@ def main(engine: str, job: str, file: Path, folder: Path) -> None:
         return
     search, ids_of = OPENERS[engine](folder)
     answers = []
+    ids_of(search("كتاب"))
+    gc.collect()
+    gc.freeze()  # Or one query would pay for a walk through all that numba has loaded.
     for _, text in read(file):
         started = time.perf_counter()
         result = search(text)

@@ -32,10 +32,10 @@ class Strings(NamedTuple):
         return cls(data, offsets, np.zeros(0, np.int32), np.array([len(items)]))
 
     @classmethod
-    def joined(cls, tables: Sequence["Strings"]) -> "Strings":
+    def joined(cls, tables: Sequence["Strings"], offset_type: type = np.int32) -> "Strings":
         """Put tables without spare room one after another, without a hash table."""
         lengths = np.concatenate([[0], *(np.diff(table.offsets) for table in tables)])
-        data, offsets = np.concatenate([table.data for table in tables]), lengths.cumsum(dtype=np.int32)
+        data, offsets = np.concatenate([table.data for table in tables]), lengths.cumsum(dtype=offset_type)
         return cls(data, offsets, np.zeros(0, np.int32), np.array([len(offsets) - 1]))
 
     @classmethod

@@ -18,7 +18,7 @@ from arsearch.retrieval.best import offer, sort_best_first
 from arsearch.retrieval.inverted import InvertedFile, SharedKeys
 from arsearch.retrieval.plan import DF, Clause, Plan
 from arsearch.retrieval.rankings import Ranking
-from arsearch.retrieval.scoring import LONG, Documents, Workspace, best_documents
+from arsearch.retrieval.scoring import LONG, Documents, Workspace, offer_documents
 from arsearch.retrieval.weights import Lists, Scorer, count_documents
 
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
@@ -40,8 +40,8 @@ class _Output:
     """Where the kernel leaves its rankings. Python reads memoryviews faster than arrays."""
 
     def __init__(self, places: int) -> None:
-        self.arrays = np.empty(places, np.float32), np.empty(places, np.int64), np.empty(places)
-        self.scores, self.documents = cast(Any, self.arrays[0].data), self.arrays[1].data
+        self.arrays = np.empty(places, np.float32), np.empty(places, np.int64), np.empty(places, np.int64)
+        self.scores, self.documents, self.sizes = (cast(Any, array.data) for array in self.arrays)
 
 
 class _Local(threading.local):
@@ -57,6 +57,7 @@ class Engine:
         self.snapshot, self.parts = snapshot, snapshot.parts
         self.starts = [0, *itertools.accumulate(part.segment.size for part in self.parts)]
         self.lists = [Lists.of(part) for part in self.parts]
+        self.ids = Strings.joined([Strings.of([]), *(part.segment.ids for part in self.parts)], np.int64)
         self._norms = [np.zeros((CHANNELS, part.segment.size), np.float32) for part in self.parts]
         self._inverted: dict[int, InvertedFile] = {}
         self._normed: set[int] = set()
@@ -67,8 +68,7 @@ class Engine:
         return self.parts[position].segment, document - self.starts[position]
 
     def id_of(self, document: int) -> str:
-        segment, number = self.locate(document)
-        return segment.ids.text(number)
+        return self.ids.text(document)
 
     def number_of(self, document_id: str) -> int | None:
         found = self.snapshot.locate(document_id)
@@ -111,7 +111,7 @@ class Engine:
                 sizes, short_sizes = part.segment.lengths
             else:
                 sizes, short_sizes = norms[position].ravel(), np.full(norms[position].size, LONG, np.uint8)
-            described.append(Documents(part.segment.ids, sizes, short_sizes, self.lists[position].live))
+            described.append(Documents(self.starts[position], self.ids, sizes, short_sizes, self.lists[position].live))
         return described
 
     def _compute_norms(self, channel: int) -> None:
@@ -146,28 +146,18 @@ class Engine:
             expect(int(plan.clauses[:clauses, DF].sum()) * SECONDS_PER_POSTING)
         work = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.for_clauses(clauses)
         output = _local.output if queries * places <= USUAL_PLACES else _Output(queries * places)
-        rankings = []
         for part, documents in enumerate(prepared.documents):
             documents = documents if allowed is None else documents._replace(allowed=allowed[part])
             try:
-                _rank(
-                    prepared.scorer,
-                    self.lists[part],
-                    documents,
-                    plan,
-                    work,
-                    output.arrays,
-                    queries,
-                    places,
-                    self.starts[part],
-                )
+                _rank(prepared.scorer, self.lists[part], documents, plan, work, output.arrays, queries, places)
             except BaseException:
                 work.totals[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
                 raise
-            for start in range(0, queries * places, places):
-                stop = start + output.documents[start + places - 1]
-                rankings.append((output.scores[start:stop].tolist(), output.documents[start:stop].tolist()))
-        return rankings if len(rankings) == queries else [self.merge(rankings[q::queries], k) for q in range(queries)]
+        rankings = []
+        for query in range(queries):
+            own = slice(query * places, query * places + (output.sizes[query] if self.parts else 0))
+            rankings.append((output.scores[own].tolist(), output.documents[own].tolist()))
+        return rankings
 
     def scores_of(self, prepared: Prepared, plan: Plan, documents: list[int]) -> Array:
         """Return the given documents' scores for one counted query."""
@@ -179,22 +169,15 @@ class Engine:
 
     def merge(self, rankings: Sequence[Ranked], k: int) -> Ranked:
         """Return the best k of several rankings of different documents."""
-        pairs = sorted([pair for ranking in rankings for pair in zip(*ranking, strict=True)], reverse=True)
-        contenders = [pair for pair in pairs if pair[0] >= pairs[k - 1][0]] if len(pairs) > k else pairs
-        if len({score for score, _ in contenders}) < len(contenders):
-            contenders.sort(key=lambda pair: (pair[0], self.id_of(pair[1])), reverse=True)
-        return [score for score, _ in contenders[:k]], [document for _, document in contenders[:k]]
+        scores, documents = ([one for ranking in rankings for one in ranking[column]] for column in (0, 1))
+        return self.best_of(np.array(scores, np.float32), np.array(documents, np.int64), k)
 
-    def last_by_id(self, allowed: Sequence[Array], k: int) -> Ranked:
-        """Rank documents that all score 0."""
-        rankings = []
-        for part, start, mask in zip(self.parts, self.starts, allowed, strict=False):
-            documents = np.flatnonzero(mask)
-            expect(len(documents) * 8e-6)
-            scores, found = (np.empty(min(k, len(documents)) + 1, kind) for kind in (np.float32, np.int64))
-            size = _offer_all(part.segment.ids, documents, scores, found)
-            rankings.append((scores[:size].tolist(), (found[:size] + start).tolist()))
-        return self.merge(rankings, k)
+    def best_of(self, scores: Array, documents: Array, k: int) -> Ranked:
+        """Return the best k of some documents (int64) with their scores (float32)."""
+        expect(len(documents) * 8e-6)
+        best_scores, best = (np.empty(min(k, len(documents)) + 1, kind) for kind in (np.float32, np.int64))
+        size = _offer_all(self.ids, scores, documents, best_scores, best)
+        return best_scores[:size].tolist(), best[:size].tolist()
 
 
 _count = kernel(count_documents)
@@ -210,25 +193,22 @@ def _rank(
     output: tuple[Array, Array, Array],
     queries: int,
     places: int,
-    first_document: int,
 ) -> None:
-    """Give each query that many places; the last gets the number found. Later segments must reach its floor."""
-    scores, found, floors = output
+    """Each query has that many places for its heap, which the first segment empties and the last one sorts."""
+    scores, found, sizes = output
     for query in range(queries):
         own_scores, own = (scores[query * places : (query + 1) * places], found[query * places : (query + 1) * places])
-        floor = floors[query] if first_document else 0.0
-        size = best_documents(scorer, lists, documents, plan, query, work, floor, own_scores, own)
-        for place in range(size):
-            own[place] += first_document
-        own[places - 1] = size
-        floors[query] = max(floor, 1.0 * own_scores[size - 1]) if 0 < size == places - 1 else floor
+        size = sizes[query] if documents.first else 0
+        sizes[query] = offer_documents(scorer, lists, documents, plan, query, work, own_scores, own, size)
+        if documents.first + lists.documents == documents.ids.size[0]:
+            sort_best_first(own_scores, own, documents.ids, sizes[query])
 
 
 @kernel
-def _offer_all(ids: Strings, documents: Array, scores: Array, found: Array) -> int:
+def _offer_all(ids: Strings, scores: Array, documents: Array, best_scores: Array, best: Array) -> int:
     size = 0
-    # Backwards, because ids often rise with document numbers, and then few offers are taken.
+    # Backwards, because ids often rise with document numbers, and then few ties are taken.
     for position in range(len(documents) - 1, -1, -1):
-        size = offer(scores, found, ids, size, 0.0, documents[position])
-    sort_best_first(scores, found, ids, size)
+        size = offer(best_scores, best, ids, size, scores[position], documents[position])
+    sort_best_first(best_scores, best, ids, size)
     return size

@@ -110,8 +110,9 @@ class Request:
         (ranked,) = self.engine.rank(self.prepared, self.plan, 1, k, self.allowed)
         if not self._needs_no_word or (len(ranked[0]) == k and ranked[0][-1] > 0):
             return ranked
-        unscored = [mask & ~scored for mask, scored in zip(self.allowed, self._scored(), strict=True)]
-        return self.engine.merge([ranked, self.engine.last_by_id(unscored, k)], k)
+        masks = [mask & ~scored for mask, scored in zip(self.allowed, self._scored(), strict=True)]
+        unscored = np.flatnonzero(np.concatenate([np.zeros(0, bool), *masks]))
+        return self.engine.merge([ranked, self.engine.best_of(np.zeros(len(unscored), np.float32), unscored, k)], k)
 
     @cached_property
     def total(self) -> int:

@@ -15,7 +15,7 @@ from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.postings import BLOCK, Postings, count_below, decode, extremes
 from arsearch.indexing.units import ROOT
-from arsearch.retrieval.best import offer, sort_best_first
+from arsearch.retrieval.best import offer
 from arsearch.retrieval.plan import CHANNEL, DF, FIRST_BLOCK, ORDER, START, WEIGHT, Plan
 from arsearch.retrieval.weights import BASE, CHANNEL_WEIGHT, SLOPE, Lists, Scorer, cosine_idf, locate, weigh
 
@@ -37,7 +37,8 @@ LONG = 255
 class Documents(NamedTuple):
     """What scoring needs to know of a segment's documents."""
 
-    ids: Strings
+    first: int  # The snapshot's number for the first of them.
+    ids: Strings  # The whole snapshot's.
     sizes: Array  # float32, channel after channel: lengths for BM25, vector norms for the cosine
     short_sizes: Array  # uint8: the same, since bytes stay in the cache, or LONG to refer to `sizes`
     allowed: Array  # bool, or empty if all are
@@ -68,21 +69,21 @@ class Window(NamedTuple):
 
 
 @helper
-def best_documents(
+def offer_documents(
     scorer: Scorer,
     lists: Lists,
     documents: Documents,
     plan: Plan,
     query: int,
     work: Workspace,
-    floor: float,
     scores: Array,
     found: Array,
+    size: int,
 ) -> int:
-    """Write one query's best documents that score at least `floor`, best first; return their number."""
+    """Offer one query's documents to the heap of its best, which has `size` so far; return the new size."""
     weigh(scorer, plan, plan.starts[query], plan.starts[query + 1])
     cursors = _open_cursors(scorer, lists, plan, query, work)
-    size, threshold, window = 0, floor * SLACK, Window(0, 0, FIRST_SHIFT - 1)
+    threshold, window = _threshold(scores, size), Window(0, 0, FIRST_SHIFT - 1)
     while cursors and window.high < lists.documents:
         shift = min(window.shift + 1, LAST_SHIFT)
         window = Window(window.high, min(window.high + (CELLS << shift), lists.documents), shift)
@@ -99,12 +100,17 @@ def best_documents(
             place = work.seen[i] & NON_NEGATIVE
             total = work.totals[place]
             if total >= threshold and (not len(documents.allowed) or documents.allowed[window.low + place]):
-                size = offer(scores, found, documents.ids, size, total, window.low + place)
-                threshold = max(threshold, scores[0] * SLACK) if size == len(scores) - 1 else threshold
+                size = offer(scores, found, documents.ids, size, total, documents.first + window.low + place)
+                threshold = _threshold(scores, size)
         for i in range(seen):
             work.totals[work.seen[i] & NON_NEGATIVE] = 0.0
-    sort_best_first(scores, found, documents.ids, size)
     return size
+
+
+@helper
+def _threshold(scores: Array, size: int) -> float:
+    """Return what a document must score to enter the heap."""
+    return scores[0] * SLACK if size == len(scores) - 1 else 0.0
 
 
 @helper
