@@ -5,7 +5,7 @@ import numpy as np
 from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.kernels import Array
 from arsearch.indexing.segment import Segment
-from arsearch.indexing.units import TERM, word_channel
+from arsearch.indexing.units import ROOT, TERM, word_channel
 from arsearch.retrieval.engine import Engine, Prepared
 from arsearch.retrieval.plan import DF, Plan
 from arsearch.retrieval.request import Request
@@ -18,7 +18,8 @@ def similar_request(engine: Engine, prepared: Prepared, document: int) -> Reques
     segment, number = engine.locate(document)
     tokens = segment.tokens(2 * number, 2 * number + 2)
     tokens = tokens[segment.text.kinds[tokens] == CONTENT_WORD]
-    channel = word_channel(engine.snapshot.manifest.settings.channels, TERM)
+    channels = engine.snapshot.manifest.settings.channels
+    channel = word_channel(channels, TERM if TERM in channels else ROOT)
     words = [] if channel is None else _telling_words(engine, segment, channel, tokens[::-1])
     request = Request(engine, prepared, " . ".join(words))
     others = np.concatenate([part.live for part in engine.parts])

@@ -142,6 +142,11 @@ def test_expand_prefers_words_that_are_close_and_pages_consistently(build):
     assert pages == [hit.id for hit in index.search("نخلة", 160, expand=True)]
 
 
+def test_without_terms_similar_documents_go_by_roots(build):
+    index = build("كتاب", "مكتبة", "نهر", units="form,root")
+    assert [hit.id for hit in index.similar("0")] == ["1"]
+
+
 def test_similar_documents(build):
     index = build("زراعة القمح والشعير", "حصاد القمح وتخزين الشعير", "سعر القمح", "مباراة كرة القدم")
     assert [hit.id for hit in index.similar("0")] == ["1", "2"]
