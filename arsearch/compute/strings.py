@@ -1,6 +1,6 @@
 """A table of byte strings, numbered in order of arrival, that kernels can search and extend."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +97,9 @@ class Strings(NamedTuple):
         numbers = np.empty(others.length, np.int32)
         _find_all(self, others, numbers)
         return numbers
+
+    def numbers_of_texts(self, texts: Iterable[str]) -> Array:
+        return self.numbers_of(Strings.of([text.encode() for text in texts]))
 
     def add_all(self, others: "Strings") -> tuple["Strings", Array]:
         """Add the other strings that are new; return the table and each one's number."""

@@ -96,7 +96,7 @@ class Segment:
 
     def key_numbers(self, keys: list[str]) -> Array:
         """Return each key's number in this segment, or ABSENT."""
-        return self.keys.numbers_of(Strings.of([key.encode() for key in keys]))
+        return self.keys.numbers_of_texts(keys)
 
     def pieces_with(self, channel: int, keys: Array) -> Array:
         """Flag the pieces whose key in a word channel is one of these."""

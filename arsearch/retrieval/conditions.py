@@ -77,21 +77,28 @@ def _told_by_postings(
 ) -> tuple[Array, Array | bool]:
     """Flag the documents that may have the pattern, and those that must."""
     may = np.ones(segment.size, bool)
-    for key in set(pattern.keys.tolist()):
-        is_match = pattern.key_of_piece == key
-        matching = np.flatnonzero(is_match)
-        is_posted = segment.text.kinds[matching] != pieces.STOP_WORD  # Stop words are only stored.
-        keys = distinct(segment.text.keys[channel, matching[is_posted]])
-        having = documents_with_keys(lists, channel, keys)
-        if is_posted.all():
-            may &= having
     if len(pattern.keys) > 1 or condition.in_title:
+        for key in set(pattern.keys.tolist()):
+            keys, has_stop_word = _posted_keys(segment, channel, pattern.key_of_piece == key)
+            if not has_stop_word:
+                may &= documents_with_keys(lists, channel, keys)
         return may, False
-    if channel == LEVEL_CHANNELS[condition.level] and condition.level != "prefix":
-        return may, having
-    # A piece that does not match may share a key with one that does.
-    shared = segment.text.keys[channel, np.flatnonzero(segment.pieces_with(channel, keys) > is_match)]
-    return may, documents_with_keys(lists, channel, keys[~np.isin(keys, shared)]) if len(shared) else having
+    is_match = pattern.key_of_piece == pattern.keys[0]
+    keys, has_stop_word = _posted_keys(segment, channel, is_match)
+    must = having = documents_with_keys(lists, channel, keys)
+    if channel != LEVEL_CHANNELS[condition.level] or condition.level == "prefix":
+        # A piece that does not match may share a key with one that does.
+        shared = segment.text.keys[channel, np.flatnonzero(segment.pieces_with(channel, keys) > is_match)]
+        if len(shared):
+            must = documents_with_keys(lists, channel, keys[~np.isin(keys, shared)])
+    return may if has_stop_word else having, must
+
+
+def _posted_keys(segment: Segment, channel: int, is_match: Array) -> tuple[Array, bool]:
+    """Return the flagged pieces' keys, and whether any of them is a stop word, which has no postings."""
+    matching = np.flatnonzero(is_match)
+    is_stop = segment.text.kinds[matching] == pieces.STOP_WORD
+    return segment.text.keys[channel, matching[~is_stop]], bool(is_stop.any())
 
 
 def documents_with_keys(lists: Lists, channel: int, keys: Array) -> Array:

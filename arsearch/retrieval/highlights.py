@@ -57,9 +57,8 @@ def _mark(text: StoredText, sought: _Sought, is_by_root: bool, tokens: Array, ma
     for i in range(len(tokens)):
         if by_root[i]:
             piece, likely = tokens[i], by_root[i] * (text.kinds[tokens[i]] == CONTENT_WORD)
-            marks[i] = _having(sought, likely, FORM, keys[FORM, piece]) | _having(
-                sought, likely, TERM, keys[TERM, piece]
-            )
+            by_form = _having(sought, likely, FORM, keys[FORM, piece])
+            marks[i] = by_form | _having(sought, likely, TERM, keys[TERM, piece])
             by_root[i], found = _having(sought, likely, ROOT, keys[ROOT, piece]), found | marks[i]
     # A word of the same root is shown only where it is the reason for the hit.
     unfound = -1 if is_by_root else ~found

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from arsearch.compute.kernels import Array
-from arsearch.compute.strings import ABSENT, Strings
+from arsearch.compute.strings import ABSENT
 from arsearch.errors import InputError
 from arsearch.indexing.units import NO_SECOND, PHRASE, TERM, list_number
 from arsearch.retrieval.engine import Engine
@@ -54,8 +54,8 @@ def postings(engine: Engine, text: str, channel: int) -> list[Posting]:
     if channel >= PHRASE and len(words) == 1:
         clauses = phrases_containing(engine, channel, [words[0].keys[TERM]])
     inverted, keys = engine.inverted_file(channel), engine.shared_keys.keys
-    first = keys.numbers_of(Strings.of([clause.first.encode() for clause in clauses])).astype(np.int64)
-    second = keys.numbers_of(Strings.of([clause.second.encode() for clause in clauses])).astype(np.int64)
+    first = keys.numbers_of_texts(clause.first for clause in clauses).astype(np.int64)
+    second = keys.numbers_of_texts(clause.second for clause in clauses).astype(np.int64)
     is_pair = np.array([bool(clause.second) for clause in clauses], bool)
     is_known = (first != ABSENT) & ~(is_pair & (second == ABSENT))
     lists = list_number(channel, first, np.where(is_pair, second, NO_SECOND), keys.length)[is_known]

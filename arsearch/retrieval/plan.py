@@ -15,8 +15,9 @@ from arsearch.analysis.lexicon import load_lexicon
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.model import load_model
 from arsearch.analysis.morphology import KEYS_PER_PIECE, describe
-from arsearch.analysis.scanner import BOUNDARY, FIELD_END, RESERVED_PIECES, scan
+from arsearch.analysis.scanner import BOUNDARY, RESERVED_PIECES, scan
 from arsearch.analysis.spelling import Scratch
+from arsearch.analysis.text import encode_fields
 from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings, truncate
 from arsearch.indexing.inversion import KEY_COLUMNS
@@ -111,7 +112,7 @@ class Planner:
         self._plan = Plan(keys, np.zeros(words, np.int64), np.empty((rows, COLUMNS), np.int64), np.empty((rows, 3)))
         self._lexicon, self._weights = load_lexicon(), load_model().segmenter
 
-    def plan(self, fields: bytes, channels: int, shapes_query: bool) -> Plan:
+    def plan(self, fields: bytearray, channels: int, shapes_query: bool) -> Plan:
         self._text[: len(fields)] = fields
         _plan(self._lexicon, self._weights, self._workspace, self._plan, len(fields), channels, shapes_query)
         return self._plan
@@ -126,9 +127,7 @@ _local = _Local()
 
 def plan_queries(texts: Sequence[str], channels: int, shapes_query: bool = False) -> Plan:
     """Plan plain texts for the channels whose bits are set. The plan lasts until this thread's next."""
-    fields = b""
-    for text in texts:
-        fields += text.encode("utf-8", "replace") + FIELD_END
+    fields = encode_fields(texts)
     if len(fields) > USUAL_BYTES:
         expect(len(fields) * 30e-6)
     planner = _local.planner
