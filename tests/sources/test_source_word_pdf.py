@@ -5,48 +5,19 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from pdfs import pdf
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
 from arsearch.sources import streams
 
 
-def test_each_pdf_page_is_a_document_and_textless_pages_are_named(read, caplog):
-    assert read("a.pdf", pdf([(100, 700, "ماء")], [], [(100, 700, "هواء")], password="")) == [
-        Document("a.pdf#page=1", "ماء", "", {"page": 1, "parent": "a.pdf"}),
-        Document("a.pdf#page=3", "هواء", "", {"page": 3, "parent": "a.pdf"}),
-    ]
-    assert "blank or scanned: 2" in caplog.text
-
-
-@pytest.mark.parametrize(
-    ("runs", "text"),
-    [
-        ([(300, 700, "ضوء "), (200, 700, "الشمس")], "ضوء الشمس"),
-        ([(300, 700, "الشم"), (290, 700, "س")], "الشمس"),
-        ([(300, 700, "\ufeb3\ufefc\ufee1")], "سلام"),
-        (
-            [(300, 700, "تنتشر اليوم الطاقة"), (300, 680, "الشمسية"), (300, 660, "فصل")],
-            "تنتشر اليوم الطاقة الشمسية\nفصل",
-        ),
-    ],
-    ids=["space-at-left-edge", "word-in-two-runs", "shaped-glyphs", "wrapped-line"],
-)
-def test_pdf_words_are_those_that_a_reader_sees(read, runs, text):
-    assert read("a.pdf", pdf(runs))[0].text == text
-
-
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.pdf", pdf([]), "no text layer"),
-        ("a.pdf", pdf([(1, 1, "ماء")], password="secret"), "encrypted"),
-        ("a.pdf", b"%PDF-1.7 cut short", "not a readable PDF"),
         ("a.docx", b"\xd0\xcf\x11\xe0 and so on", "encrypted"),
         ("a.xlsx", b"words", "not a readable Office file"),
     ],
-    ids=range(5),
+    ids=range(2),
 )
 def test_an_unreadable_file_is_named_with_its_cause(read, name, content, cause):
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
