@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from arsearch.cli.options import field_options, json_option
+from arsearch.cli.options import READING_NAMES, field_options, json_option
 from arsearch.cli.output import note, plural, print_json, print_table, printable
 from arsearch.cli.progress import progress_bar, showing_warnings
 from arsearch.documents import Document
@@ -55,7 +55,7 @@ def keyphrases(
     **given: Any,
 ) -> None:
     """List the keyphrases of each document in files, folders or - (standard input)."""
-    reading = ReadOptions(**{name: given.pop(name) for name in ("id_field", "title_field", "text_field")})
+    reading = ReadOptions(**{name: given.pop(name) for name in READING_NAMES})
     method = method or ("textrank" if graph else DEFAULT_METHOD)
     options = _checked_options(method, given, graph)
     problems: list[str] = []

@@ -9,6 +9,7 @@ import click
 from arsearch.analysis.text import TAGGERS
 from arsearch.errors import InputError
 from arsearch.indexing.units import UNITS, parse_units
+from arsearch.sources.encodings import codec_name
 
 F = TypeVar("F", bound=Callable[..., Any])
 DEFAULT_INDEX = "indexes/default"
@@ -44,8 +45,33 @@ tagger_option = click.option(
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 
 
+def _checked_encoding(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    try:
+        return value and codec_name(value)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+def _negated(context: click.Context, parameter: click.Parameter, value: bool) -> bool:
+    return not value
+
+
+_READING_OPTIONS = {
+    "id_field": click.option("--id-field", metavar="NAME", help="The column that holds the id."),
+    "title_field": click.option("--title-field", metavar="NAME", help="The column that holds the title."),
+    "text_field": click.option(
+        "--text-field", metavar="NAME", multiple=True, help="The column that holds the text. Can be repeated."
+    ),
+    "encoding": click.option(
+        "--encoding", metavar="NAME", callback=_checked_encoding, help="Of text files.  [default: detected]"
+    ),
+    "ocr": click.option("--no-ocr", "ocr", is_flag=True, callback=_negated, help="Leave out scanned PDF pages."),
+}
+READING_NAMES = tuple(_READING_OPTIONS)
+
+
 def field_options(command: F) -> F:
-    """Add --id-field, --title-field and --text-field."""
-    for role in ("text", "title", "id"):
-        command = click.option(f"--{role}-field", metavar="NAME", help=f"The column that holds the {role}.")(command)
+    """Add the options that say how to read files, each under its name in `ReadOptions`."""
+    for option in reversed(_READING_OPTIONS.values()):
+        command = option(command)
     return command

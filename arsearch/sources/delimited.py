@@ -24,12 +24,11 @@ _SEPARATORS = "\t,;|؛،"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-def read_delimited(source: Source, options: ReadOptions) -> Iterator[tuple[int, Record]]:
+def read_delimited(source: Source, options: ReadOptions, as_written: bool = False) -> Iterator[tuple[int, Record]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
     separator = max(_SEPARATORS, key=lambda separator: _fitness(source, separator, options))
-    if separator == "\t" and _has_literal_quotes(source):
-        return read_table(source, _rows(source, separator, quoted=False), options)
-    return read_table(source, _rows(source, separator), options)
+    quoted = not (separator == "\t" and _has_literal_quotes(source))
+    return read_table(source, _rows(source, separator, quoted), options, as_written)
 
 
 def _rows(source: Source, separator: str, quoted: bool = True) -> Iterator[Row]:
@@ -52,7 +51,7 @@ def _rows(source: Source, separator: str, quoted: bool = True) -> Iterator[Row]:
         raise source.fault(f"a quote in this row is not closed, or not doubled ({error})", line) from None
 
 
-def _fitness(source: Source, separator: str, options: ReadOptions) -> tuple[bool, bool, int]:
+def _fitness(source: Source, separator: str, options: ReadOptions) -> tuple[bool, bool, int, int]:
     """Prefer a separator that reveals a header, and then one that gives many rows the same width."""
     rows: list[Row] = []
     with suppress(InputError):
@@ -62,10 +61,11 @@ def _fitness(source: Source, separator: str, options: ReadOptions) -> tuple[bool
     position = find_header(rows, options)
     if position is None:
         widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-        return False, is_id_and_text(rows), max(widths.values(), default=0)
+        width, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+        return False, is_id_and_text(rows), count, width
     # In a table of one column, the best separator is one that cuts no row.
     width = len(rows[position][1])
-    return True, width > 1, sum(len(cells) == width for _, cells in rows[position:])
+    return True, width > 1, sum(len(cells) == width for _, cells in rows[position:]), width
 
 
 def _has_literal_quotes(source: Source) -> bool:

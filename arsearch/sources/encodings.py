@@ -1,7 +1,10 @@
 """Name the encoding of a stream of bytes."""
 
+import codecs
 import re
 from typing import IO
+
+from arsearch.errors import InputError
 
 _SAMPLE_BYTES = 1 << 16
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
@@ -14,6 +17,16 @@ _NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
 _ARABIC_WORD = re.compile(rb"[^\0-\x7f\x9d\x9e\xa0\xfd\xfe]{2,}")
 
 UTF_8 = "utf-8-sig"
+
+
+def codec_name(name: str) -> str:
+    """Python's own name for an encoding that a user names."""
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"{name!r} is not an encoding; some are utf-8, windows-1256, iso-8859-6 and cp720") from None
+    codec = codecs.lookup(name).name
+    return UTF_8 if codec == "utf-8" else codec
 
 
 def detect_encoding(stream: IO[bytes]) -> str | None:

@@ -1,119 +1,102 @@
-"""Turn a record into a document: which field is the id, which the title and which the text."""
+"""How a file's records become documents: the user's options, and ids for the records that have none."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from arsearch.documents import Document, as_id, checked_document, merge_metadata
+from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document, fold_name
+from arsearch.documents.names import NONE_CHOSEN, Chosen, find_roles, spelling_of
+from arsearch.documents.records import record_document
 from arsearch.errors import InputError
+from arsearch.sources.encodings import codec_name
+from arsearch.sources.streams import Source
+
+__all__ = ["ReadOptions", "Record", "Records", "fold_name", "numbered", "to_documents"]
 
 Record = dict[str, Any]
+# Each with its line or row number.
+Records = Iterable[tuple[int, Record]]
 
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """How records become documents.
+    """How files become documents.
 
-    The three fields name columns that are not recognised by themselves. `passages` is the most words
-    in a passage. `prefix_ids` puts "name#" before the ids that records give themselves.
+    The three fields name columns that are not recognised by themselves; several text fields are joined.
+    `passages` is the most words in a passage. `prefix_ids` puts "name#" before the ids that records give
+    themselves. `ocr` lets scanned pages be recognised. `encoding` is that of text files, where it is not detected.
     """
 
     id_field: str | None = None
     title_field: str | None = None
-    text_field: str | None = None
+    text_field: str | Sequence[str] | None = None
     passages: int | None = None
     prefix_ids: bool = False
+    ocr: bool = True
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if self.passages is not None and self.passages < 0:
             raise InputError(f"a passage must have at least one word, not {self.passages}")
+        if self.encoding is not None:
+            object.__setattr__(self, "encoding", codec_name(self.encoding))
+        # Options that mean the same are equal, also when they come back from JSON.
+        texts = self.chosen.texts
+        object.__setattr__(self, "text_field", texts[0] if len(texts) == 1 else texts or None)
+
+    @property
+    def chosen(self) -> Chosen:
+        texts = [self.text_field] if isinstance(self.text_field, str) else self.text_field or ()
+        return Chosen(self.id_field or None, self.title_field or None, tuple(filter(None, texts)))
 
 
-_LETTER_VARIANTS = str.maketrans({"ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك", "ـ": None})
+def to_documents(
+    source: Source, records: Records, name: str, options: ReadOptions, is_whole: bool = True
+) -> Iterator[tuple[int, Document]]:
+    """The documents of the file `name`, or of a span of it."""
+    chosen, prefix = options.chosen, f"{name}#" if options.prefix_ids else ""
+    is_standard = chosen == NONE_CHOSEN and not prefix
+    unseen = {*filter(None, (chosen.title, *chosen.texts))} if is_whole else set()
+    record: Record = {}
+    for line, record in records:
+        # Large collections are nearly always just these three strings, which need no further checks.
+        if is_standard and len(record) == 3:
+            identifier, title, text = record.get("_id"), record.get("title"), record.get("text")
+            if (
+                type(identifier) is str
+                and type(title) is str
+                and type(text) is str
+                and identifier.strip()
+                and len(title) + len(text) <= MAX_DOCUMENT_CHARACTERS
+            ):
+                yield line, Document(identifier, text, title, {})
+                continue
+        if unseen:
+            unseen = {wanted for wanted in unseen if not spelling_of(wanted, tuple(record))}
+        if chosen.id and not find_roles(tuple(record), chosen).id:
+            raise source.fault(_missing("id", chosen.id, record), line)
+        try:
+            document = record_document(record, chosen, f"{name}#{line}", prefix)
+        except InputError as error:
+            raise source.fault(error, line) from None
+        yield line, document
+    if record:
+        _report_unseen(source, chosen, unseen, record)
 
 
-@lru_cache(maxsize=1024)
-def fold_name(name: str) -> str:
-    """A column's name without case, marks, hamza, the article or separators."""
-    words = re.sub(r"(?<!\w)ال", "", unicodedata.normalize("NFKD", name).replace("_", " "))
-    return "".join(filter(str.isalnum, words.casefold().translate(_LETTER_VARIANTS)))
+def _report_unseen(source: Source, chosen: Chosen, unseen: set[str], last: Record) -> None:
+    """Some records may lack a field; if all do, its name is mistyped, or is meant for another file."""
+    if chosen.title in unseen:
+        raise source.fault(_missing("title", chosen.title, last))
+    for wanted in chosen.texts:
+        if unseen.issuperset(chosen.texts):
+            raise source.fault(_missing("text", wanted, last))
+        if wanted in unseen:
+            source.note(f'no record has the field "{wanted}"')
 
 
-def _ranked(names: str) -> dict[str, int]:
-    return {fold_name(name): rank for rank, name in enumerate(names.split())}
-
-
-# Where a record has several names of one list, the earliest wins.
-_ID_NAMES = _ranked(
-    "id doc_id document_id docno article_id record_id identifier pid uid guid "
-    "المعرف رقم_الوثيقة رقم_المقال رقم_السجل الرقم_التسلسلي الرقم رقم_مسلسل مسلسل"
-)
-_TITLE_NAMES = _ranked(
-    "title headline heading العنوان عنوان_المقال عنوان_المقالة عنوان_الكتاب عنوان_الخبر عنوان_الوثيقة"
-)
-_TEXT_NAMES = _ranked(
-    "text contents content body full_text article_text article passage "
-    "النص المحتوى المتن النص_الكامل نص_المقال نص_المقالة نص_الخبر نص_الوثيقة المضمون المقال المقالة الخبر "
-    "document paragraph abstract summary description الفقرة الملخص المستخلص الوصف"
-)
-
-
-class Roles(NamedTuple):
-    """The names of the fields that hold a record's id, title and text."""
-
-    id: str | None
-    title: str | None
-    text: str | None
-
-
-@lru_cache(maxsize=256)
-def find_roles(names: tuple[str, ...], options: ReadOptions) -> Roles:
-    named = [_named(names, wanted) for wanted in (options.id_field, options.title_field, options.text_field)]
-    free = [name for name in names if name not in named]
-    return Roles(
-        named[0] if options.id_field else _common(free, _ID_NAMES, "_id"),
-        named[1] if options.title_field else _common(free, _TITLE_NAMES, "title"),
-        named[2] if options.text_field else _common(free, _TEXT_NAMES, "text"),
-    )
-
-
-def _named(names: tuple[str, ...], wanted: str | None) -> str | None:
-    if not wanted or wanted in names:
-        return wanted or None
-    return next((name for name in names if fold_name(name) == fold_name(wanted)), None)
-
-
-def _common(names: list[str], ranks: dict[str, int], standard: str) -> str | None:
-    if standard in names:
-        return standard
-    known = (name for name in names if len(name) < 50 and fold_name(name) in ranks)
-    return min(known, key=lambda name: ranks[fold_name(name)], default=None)
-
-
-def is_common_header(cells: Iterable[str]) -> bool:
-    """Whether the cells name a text column and an id or title column."""
-    roles = find_roles(tuple(cell for cell in cells if len(cell) < 50), ReadOptions())
-    return bool(roles.text and (roles.id or roles.title))
-
-
-def to_document(record: Record, name: str, line: int, options: ReadOptions) -> Document:
-    """The document of a record on the given line of the file `name`."""
-    roles = find_roles(tuple(record), options)
-    metadata = {key: value for key, value in record.items() if key not in roles}
-    if options.id_field and roles.id is None:
-        raise missing_field("id", options.id_field, record)
-    # A title alone will do only if no other field could be the text.
-    if roles.text is None and (options.text_field or metadata or roles.title is None):
-        raise missing_field("text", options.text_field, record)
-    identifier, title, text = (None if role is None else record[role] for role in roles)
-    if identifier is None or (isinstance(identifier, str) and not identifier.strip()):
-        identifier = f"{name}#{line}"
-    elif options.prefix_ids:
-        identifier = f"{name}#{as_id(identifier)}"
-    return checked_document(identifier, _as_text(text), _as_text(title), merge_metadata(metadata))
+def _missing(role: str, wanted: str | None, names: Iterable[str]) -> str:
+    return f'no field "{wanted}" among {", ".join(names):.200}; name one with --{role}-field'
 
 
 def numbered(records: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
@@ -121,17 +104,3 @@ def numbered(records: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
     if len({line for line, _ in records}) == len(records):
         return records
     return [(position, record) for position, (_, record) in enumerate(records, 1)]
-
-
-def missing_field(role: str, wanted: str | None, names: Iterable[str]) -> InputError:
-    field = f'field "{wanted}"' if wanted else f"{role} field"
-    return InputError(f"no {field} among {', '.join(names):.200}; name one with --{role}-field")
-
-
-def _as_text(value: object) -> object:
-    """A number is text too, and so is a list of paragraphs."""
-    if isinstance(value, int | float):
-        return str(value)
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n".join(value)
-    return value

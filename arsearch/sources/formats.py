@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from pathlib import Path
 
-from arsearch.sources.fields import is_common_header
+from arsearch.documents.names import find_roles
 
 
 class Format(Enum):
@@ -63,4 +63,4 @@ def format_of_opening(opening: str) -> Format:
         if pattern.match(opening):
             return format
     cells = re.split(r"[,;\t]", opening.partition("\n")[0], maxsplit=100)
-    return Format.DELIMITED if is_common_header(cells) else Format.TEXT
+    return Format.DELIMITED if find_roles(tuple(cell[:100] for cell in cells)).filled > 1 else Format.TEXT

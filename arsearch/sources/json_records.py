@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO, Any
 
-import orjson
-
-from arsearch.documents import MAX_NESTING
+from arsearch.documents import MAX_NESTING, decode_json
+from arsearch.documents.names import find_roles
 from arsearch.sources.encodings import UTF_8
-from arsearch.sources.fields import ReadOptions, Record, find_roles, numbered
+from arsearch.sources.fields import ReadOptions, Record, numbered
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
 
 _BLOCK_BYTES = 1 << 16
@@ -67,11 +66,10 @@ def read_json_lines(
         lines: Iterable[bytes | str] = chain.from_iterable(_blocks(stream, size))
         if span is None and not _has_byte_lines(source, stream):
             lines = source.lines()
-        loads = orjson.loads
         for number, line in enumerate(lines, first_line):
             try:
-                record = loads(line)
-            except orjson.JSONDecodeError:
+                record = decode_json(line)
+            except (ValueError, RecursionError):
                 record = None
             if type(record) is dict:
                 yield number, record
@@ -95,14 +93,14 @@ def read_json(source: Source, options: ReadOptions) -> Iterator[tuple[int, Recor
 
 def _unwrapped(wrapper: Record, options: ReadOptions) -> list[tuple[int, Record]]:
     """The records of {"data": [...]}, or of an object that maps ids to records."""
-    if isinstance(wrapper.get(find_roles(tuple(wrapper), options).text or ""), str):
+    if any(isinstance(wrapper[name], str) for name in find_roles(tuple(wrapper), options.chosen).texts):
         return []
     arrays = [value for value in wrapper.values() if isinstance(value, list) and _are_objects(value)]
     if len(arrays) == 1:
         return list(enumerate(arrays[0], 1))
     if _are_objects(list(wrapper.values())):
         return [
-            (number, record if find_roles(tuple(record), options).id else {"_id": key, **record})
+            (number, record if find_roles(tuple(record), options.chosen).id else {"_id": key, **record})
             for number, (key, record) in enumerate(wrapper.items(), 1)
         ]
     return []
@@ -124,7 +122,7 @@ def _records(source: Source, text: str, line: int) -> Iterator[tuple[int, Record
         try:
             value, position = _LENIENT.raw_decode(text, position)
             # Half of an emoji, left where a text was cut short, cannot be stored: it becomes "?".
-            value = orjson.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+            value = decode_json(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
         except ValueError as error:
             line += text.count("\n", counted, getattr(error, "pos", counted))
             cause = re.sub("( starting)? at$", "", getattr(error, "msg", "a number is too long"))

@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from arsearch.sources.fields import ReadOptions, Record
+from arsearch.sources.fields import ReadOptions, Records
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
-from arsearch.sources.tables import HEADER_SEARCH_ROWS, Row, filled_width, find_header, read_table
+from arsearch.sources.tables import Row, filled_width, has_text_column, is_table, read_table
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -17,8 +17,8 @@ _WORD_UNSEEN = ("}Fallback", "}del", "}moveFrom", "}pPr")
 _WORD_MARGINS = ("/footnotes", "/endnotes", "/header", "/footer")
 
 
-def read_sheets(source: Source, options: ReadOptions) -> Iterator[tuple[str, Iterator[tuple[int, Record]]]]:
-    """The name and records of each visible sheet that has a text column, or else of the longest sheet."""
+def read_sheets(source: Source, options: ReadOptions, as_written: bool = False) -> Iterator[tuple[str, Records]]:
+    """The name and records of each visible sheet that is a table, or else of the longest sheet."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     _check_archive(source)
@@ -27,13 +27,15 @@ def read_sheets(source: Source, options: ReadOptions) -> Iterator[tuple[str, Ite
         visible = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
         sheets = {name: rows for name in workbook.sheet_names if (rows := _rows(workbook, name))}
     shown = [name for name in sheets if name in visible]
-    tables = [name for name in shown if find_header(sheets[name][:HEADER_SEARCH_ROWS], options) is not None]
+    tables = [name for name in shown if has_text_column(sheets[name], options)]
+    if not (as_written or options.chosen.texts):
+        tables += [name for name in shown if name not in tables and is_table(sheets[name], options)]
     tables = tables or sorted(shown, key=lambda name: -len(sheets[name]))[:1]
-    for name, rows in sheets.items():
-        if name in tables:
-            yield name, read_table(source, iter(rows), options)
-        else:
-            reason = "has no text column" if name in visible else "is hidden"
+    for name in tables:
+        yield name, read_table(source, iter(sheets[name]), options, as_written)
+    for name in sheets:
+        if name not in tables:
+            reason = "is no table of records" if name in visible else "is hidden"
             source.note(f'the sheet "{name}" {reason}, and was not read')
 
 

@@ -1,19 +1,18 @@
 """Read any source file as documents or as records."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document, as_document
+from arsearch.documents import Document, as_document
 from arsearch.errors import InputError
 from arsearch.sources import delimited, html, json_records, office, pdf, plain, trec, xml
-from arsearch.sources.fields import ReadOptions, Record, find_roles, missing_field, to_document
+from arsearch.sources.fields import ReadOptions, Record, Records, to_documents
 from arsearch.sources.files import SourceFile
 from arsearch.sources.formats import UNREAD_SIGNATURES, Format, format_of_name, format_of_opening
 from arsearch.sources.passages import cut_passages
 from arsearch.sources.streams import Source, open_source
 from arsearch.sources.tables import as_number
 
-Records = Iterable[tuple[int, Record]]
 Documents = Iterator[tuple[int, Document]]
 
 _DEFAULTS = ReadOptions()
@@ -34,7 +33,7 @@ def read_documents(
     Any fault of the file raises `InputError`, perhaps after some documents were yielded.
     With a span from `split_file`, only the lines that start in it are read.
     """
-    with open_source(file.path) as source:
+    with open_source(file.path, options.encoding) as source:
         documents = _documents(source, file, options, span)
         if words := options.passages:
             documents = ((line, part) for line, whole in documents for part in cut_passages(whole, words))
@@ -54,12 +53,12 @@ def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
     with open_source(file.path) as source:
         format = _format(source, file)
         if format is Format.WORKBOOK:
-            for _, records in office.read_sheets(source, _DEFAULTS):
+            for _, records in office.read_sheets(source, _DEFAULTS, as_written=True):
                 yield from records
         elif format is Format.XML:
             yield from xml.find_records(xml.parse_xml(source), _DEFAULTS)
         elif format in (Format.TEXT, Format.DELIMITED):
-            yield from delimited.read_delimited(source, _DEFAULTS)
+            yield from delimited.read_delimited(source, _DEFAULTS, as_written=True)
         else:
             yield from _records(source, format, _DEFAULTS, None)
 
@@ -131,7 +130,7 @@ def _documents(source: Source, file: SourceFile, options: ReadOptions, span: tup
             # Its fields are fixed, so names given for the tables beside it do not apply.
             options = ReadOptions(prefix_ids=options.prefix_ids)
     records_read = _records(source, format, options, span)
-    return _from_records(source, records_read, name, options, is_whole=span is None)
+    return to_documents(source, records_read, name, options, is_whole=span is None)
 
 
 def _whole(source: Source, name: str, title: str, text: str) -> Documents:
@@ -162,36 +161,6 @@ def _sheets(source: Source, name: str, options: ReadOptions) -> Documents:
 
 def _from_cells(source: Source, records: Records, name: str, options: ReadOptions) -> Documents:
     """Cells have no types: an empty one is no value, and one that spells a number is that number."""
-    for line, document in _from_records(source, records, name, options):
+    for line, document in to_documents(source, records, name, options):
         document.metadata = {key: as_number(cell) for key, cell in document.metadata.items() if cell != ""}
         yield line, document
-
-
-def _from_records(
-    source: Source, records: Records, name: str, options: ReadOptions, is_whole: bool = True
-) -> Documents:
-    is_standard = not (options.id_field or options.title_field or options.text_field or options.prefix_ids)
-    lacks_title_field = is_whole and bool(options.title_field)
-    record: Record = {}
-    for line, record in records:
-        # Large collections are nearly always just these three strings, which need no further checks.
-        if is_standard and len(record) == 3:
-            identifier, title, text = record.get("_id"), record.get("title"), record.get("text")
-            if (
-                type(identifier) is str
-                and type(title) is str
-                and type(text) is str
-                and identifier.strip()
-                and len(title) + len(text) <= MAX_DOCUMENT_CHARACTERS
-            ):
-                yield line, Document(identifier, text, title, {})
-                continue
-        lacks_title_field = lacks_title_field and not find_roles(tuple(record), options).title
-        try:
-            document = to_document(record, name, line, options)
-        except InputError as error:
-            raise source.fault(error, line) from None
-        yield line, document
-    # Some records may lack a title; if all do, the field's name is mistyped.
-    if lacks_title_field and record:
-        raise source.fault(missing_field("title", options.title_field, record))

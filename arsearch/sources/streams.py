@@ -35,6 +35,7 @@ class Source:
 
     path: Path
     label: str
+    named_encoding: str | None = None
 
     def fault(self, cause: object, line: int | None = None) -> InputError:
         place = self.label if line is None else f"{self.label}:{line}"
@@ -73,9 +74,9 @@ class Source:
     @cached_property
     def encoding(self) -> str:
         with self.open_bytes() as stream:
-            encoding = detect_encoding(stream)
+            encoding = self.named_encoding or detect_encoding(stream)
         if encoding is None:
-            raise self.fault("not text in UTF-8, UTF-16, Windows-1256 or ISO-8859-6")
+            raise self.fault("not text in UTF-8, UTF-16, Windows-1256 or ISO-8859-6; name another with --encoding")
         return encoding
 
     @contextmanager
@@ -124,10 +125,10 @@ class _Expansion(io.RawIOBase):
 
 
 @contextmanager
-def open_source(path: Path | None) -> Iterator[Source]:
+def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Source]:
     """Give a file, or standard input for None, and turn any failure to read it into an `InputError`."""
     with ExitStack() as stack:
-        source = Source(path or Path(), str(path or "standard input"))
+        source = Source(path or Path(), str(path or "standard input"), encoding)
         try:
             if path is None:
                 source.path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "stdin"

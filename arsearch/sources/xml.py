@@ -7,7 +7,8 @@ from html.entities import name2codepoint
 from typing import Any
 
 from arsearch.documents import MAX_NESTING
-from arsearch.sources.fields import ReadOptions, Record, find_roles, numbered
+from arsearch.documents.names import find_roles
+from arsearch.sources.fields import ReadOptions, Record, numbered
 from arsearch.sources.html import INLINE_TAGS, tidy_lines
 from arsearch.sources.streams import Source
 
@@ -52,12 +53,14 @@ def whole_text(root: Any) -> tuple[str, str]:
 
 def find_records(root: Any, options: ReadOptions) -> list[tuple[int, Record]]:
     """The repeated elements that have a text field, if they hold all the text. Otherwise, none."""
-    tags = Counter(element.tag for element in root.iterdescendants() if find_roles(_field_names(element), options).text)
+    tags = Counter(
+        element.tag for element in root.iterdescendants() if find_roles(_field_names(element), options.chosen).texts
+    )
     if not tags:
         return []
     tag, count = tags.most_common(1)[0]
     elements = list(root.iterdescendants(tag))
-    roles = find_roles(_field_names(elements[0]), options)
+    roles = find_roles(_field_names(elements[0]), options.chosen)
     if (count == 1 and not roles.id) or any(next(e.iterancestors(tag), None) is not None for e in elements):
         return []
     if _length(root) - sum(map(_length, elements)) > _MAX_PREAMBLE:
@@ -72,8 +75,6 @@ def _record(element: Any, options: ReadOptions) -> Record:
     for child in element:
         values.setdefault(_local(child.tag), []).append(_text(child))
     record: Record = {name: texts[0] if len(texts) == 1 else texts for name, texts in values.items()}
-    if not find_roles(tuple(record), options).text:
-        record[options.text_field or "text"] = ""
     return record
 
 

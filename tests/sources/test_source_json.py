@@ -62,11 +62,9 @@ def test_a_mistyped_field_name_is_refused(read, role):
     [
         ('{"text": "أ', "malformed JSON"),
         ("5", "a record must be a JSON object"),
-        ('{"title": "أ", "poem": "ب"}', "no text field among title, poem"),
-        ('{"text": {"a": 1}}', ".*must be a string"),
         ('{"a":' * 5000 + "1" + "}" * 5000, ".*nested more than"),
     ],
-    ids=range(5),
+    ids=range(3),
 )
 def test_a_bad_record_is_reported_with_its_line(read, line, cause):
     with pytest.raises(InputError, match=rf"a\.jsonl:2: {cause}"):

@@ -70,7 +70,7 @@ def test_unnamed_and_repeated_columns_are_kept(read):
 
 def test_a_total_row_is_left_out_with_a_note(read, caplog):
     assert [d.id for d in read("a.csv", "id,text,n\n1,أ,2\n2,,3\nالمجموع,,5")] == ["1", "2"]
-    assert "a.csv:4: the row has no title or text" in caplog.text
+    assert "a.csv:4: the row is a total" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,6 @@ def test_a_total_row_is_left_out_with_a_note(read, caplog):
     [
         ('id,text\n1,"أ\nب"\n2,ج,د', ":4: the row has 3 cells"),
         ('id,text\n1,أ\n2,"ب\n3,ج', ":3: a quote in this row"),
-        ("code,poem\n1,أ", ":2: no text field among code, poem"),
         ("id,text\n", ": it holds no documents"),
     ],
 )
@@ -99,4 +98,24 @@ def test_a_workbook_gives_every_table_and_names_other_sheets(saved, caplog):
         (4, Document("1", "أ", "", {"day": "2020-01-02"})),
         (2, Document("a.xlsx#second#2", "1948")),
     ]
-    assert 'the sheet "notes" has no text column' in caplog.text
+    assert 'the sheet "notes" is no table of records' in caplog.text
+
+
+@pytest.mark.parametrize("above", ["", "ديوان الشعر\n\n", "Title:;ديوان;;\n", "أعده;قسم الفهرسة;2020\n"])
+def test_a_table_needs_no_known_column(read, above):
+    documents = read("a.csv", f"{above}الشاعر;البحر;المطلع;السنة\nلبيد;الكامل;عفت الديار, محلها;600\nزهير;الطويل;;\n")
+    assert [document.metadata for document in documents] == [
+        {"الشاعر": "لبيد", "البحر": "الكامل", "المطلع": "عفت الديار, محلها", "السنة": 600},
+        {"الشاعر": "زهير", "البحر": "الطويل"},
+    ]
+
+
+@pytest.mark.parametrize("content", ["1,لبيد,نجد\n2,زهير,يثرب", "لبيد,نجد\nزهير,نجد", "لبيد,نجد,661\nزهير,يثرب,609"])
+def test_a_first_row_that_is_a_record_is_not_taken_for_the_header(read, content, caplog):
+    assert ["لبيد" in document.metadata.values() for document in read("a.csv", content)] == [True, False]
+    assert "has no header" in caplog.text
+
+
+def test_a_row_with_no_title_is_still_a_record(read):
+    documents = read("a.csv", "المؤلف,العنوان,النسخ\nالجاحظ,البخلاء,2\nالمبرد,,3\nالإجمالي,,5")
+    assert [document.metadata["المؤلف"] for document in documents] == ["الجاحظ", "المبرد"]

@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import lzma
 import random
 import sys
@@ -121,3 +122,14 @@ def test_passages_lose_no_text_and_keep_to_their_size(read):
         passages = [passage.text for passage in read("a.txt", text, passages=words)]
         assert "".join(passages) == text
         assert all(0 < len(passage.split()) <= words for passage in passages)
+
+
+def test_long_fields_are_cut_and_short_ones_inherited(read):
+    long, comments = "كلمة أخرى. " * 100, [{"by": n, "text": "تعليق قصير"} for n in range(50)]
+    record = {"id": "b", "text": long, "by": "أ", "notes": long, "more": {"year": 1, "comments": comments}}
+    passages = read("a.jsonl", json.dumps(record | {"vector": [0.5] * 300}), passages=20)
+    fields = [passage.metadata for passage in passages]
+    assert "".join(passage.text for passage in passages) == "".join(one.get("notes", "") for one in fields) == long
+    assert [comment for one in fields for comment in one["more"].get("comments", [])] == comments
+    assert [one["vector"] for one in fields if "vector" in one] == [[0.5] * 300]
+    assert [(one["by"], one["more"]["year"], one["passage"]) for one in fields] == [("أ", 1, n) for n in range(1, 26)]

@@ -1,45 +1,24 @@
-"""The document: what sources yield, an index stores and `export` writes back."""
+"""A document, and the checks that let an index store it and give it back unchanged."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
-import orjson
-
+from arsearch.documents.values import MAX_NESTING, TOO_DEEP, as_plain, decode_json, encode_json
 from arsearch.errors import InputError
 
 MAX_DOCUMENT_CHARACTERS = 50_000_000
-MAX_NESTING = 100
 SENTENCE_ENDS = ".!?؟۔…\n"
-
-_TOO_DEEP = f"the metadata is nested more than {MAX_NESTING} levels deep"
 
 
 @dataclass(slots=True)
 class Document:
-    """A unit of retrieval. The title and text are searched; the metadata is stored and filtered on."""
+    """A unit of retrieval. The metadata holds every field besides the id, title and text."""
 
     id: str
     text: str
     title: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
-
-
-DocumentLike = Document | Mapping[str, Any]
-
-
-def as_document(item: DocumentLike) -> Document:
-    """Accept a `Document`, or a mapping with `id` (or `_id`), `text`, `title` and any metadata."""
-    if isinstance(item, Document):
-        return checked_document(item.id, item.text, item.title, item.metadata)
-    if not isinstance(item, Mapping):
-        raise InputError(f"a document must be a Document or a mapping, not {type(item).__name__}")
-    fields = dict(item)
-    identifier = fields.pop("_id" if "_id" in fields else "id", None)
-    if "text" not in fields:
-        raise InputError(f'a document needs a "text" key; this one has {list(item)!r:.200}')
-    return checked_document(identifier, fields.pop("text"), fields.pop("title", ""), merge_metadata(fields))
 
 
 def as_record(document: Document) -> dict[str, Any]:
@@ -48,17 +27,6 @@ def as_record(document: Document) -> dict[str, Any]:
     if document.metadata:
         record["metadata"] = document.metadata
     return record
-
-
-def merge_metadata(fields: dict[str, Any]) -> dict[str, Any]:
-    """Lift the keys of a nested `metadata` object, as BEIR has, unless that would overwrite a field."""
-    nested = fields.get("metadata")
-    if not isinstance(nested, Mapping):
-        return fields
-    others = {key: value for key, value in fields.items() if key != "metadata"}
-    if any(key in others and others[key] != value for key, value in nested.items()):
-        return fields
-    return {**others, **nested}
 
 
 def checked_document(identifier: object, text: object, title: object, metadata: object) -> Document:
@@ -75,11 +43,13 @@ def checked_document(identifier: object, text: object, title: object, metadata: 
 
 def as_id(value: object) -> str:
     """An id as a non-empty string. Spreadsheets hold whole numbers as floats, so 1.0 is "1"."""
+    if not isinstance(value, str):
+        value = as_plain(value)
     if isinstance(value, str):
         if not value.strip():
             raise InputError("a document's id is empty")
         return _checked_text(value, "id")
-    if isinstance(value, Integral) and not isinstance(value, bool):
+    if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
     if isinstance(value, float):
         if not abs(value) < 2**53:
@@ -109,17 +79,12 @@ def _checked_metadata(metadata: object) -> dict[str, Any]:
         raise InputError(f"the metadata must be a mapping, not {type(metadata).__name__}")
     if not metadata:
         return {}
-    try:
-        encoded = orjson.dumps(dict(metadata), option=orjson.OPT_SERIALIZE_NUMPY)
-    except TypeError as error:
-        if "Recursion" not in str(error):
-            raise InputError(f"the metadata cannot be stored as JSON: {error}") from None
-        raise InputError(_TOO_DEEP) from None
+    encoded = encode_json(metadata)
     if len(encoded) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(f"the metadata is over the limit of {MAX_DOCUMENT_CHARACTERS:,} bytes")
-    copy: dict[str, Any] = orjson.loads(encoded)
+    copy: dict[str, Any] = decode_json(encoded)
     if encoded.count(b"{") + encoded.count(b"[") > MAX_NESTING and _depth(copy) > MAX_NESTING:
-        raise InputError(_TOO_DEEP)
+        raise InputError(TOO_DEEP)
     return copy
 
 
