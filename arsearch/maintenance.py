@@ -7,11 +7,11 @@ from pathlib import Path
 from arsearch.documents import Document
 from arsearch.errors import InputError
 from arsearch.index import PathLike
+from arsearch.indexing.families import delete_named
 from arsearch.indexing.ingest import Build, Progress, Summary, build_tasks, counted, ingest
-from arsearch.indexing.ledger import read_ledger
+from arsearch.indexing.ledger import read_ledger, with_digest
 from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.writer import transaction
-from arsearch.retrieval import filters
 from arsearch.sources import ReadOptions
 
 
@@ -22,14 +22,17 @@ def index_files(
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
     options: ReadOptions | None = None,
+    reset_options: bool = False,
     prune: bool = False,
     replace: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    wait: float | None = None,
 ) -> Summary:
     """Create an index from files and folders, or update one, in one commit.
 
-    A file that cannot be read is left out whole, and named in the summary's `problems`.
+    A file that cannot be read is left out whole, and named in the summary's `problems`. The `options` add to
+    those that each file was read with before, unless `reset_options` is set.
     """
     folder = Path(path).absolute()
     named = [source if isinstance(source, str) else Path(source) for source in _as_list(sources)]
@@ -38,7 +41,7 @@ def index_files(
         from arsearch.cluster.building import build_on_cluster
 
         build = functools.partial(build_on_cluster, scheduler, progress=progress)
-    with transaction(folder, create=True) as writer:
+    with transaction(folder, create=True, wait=wait) as writer:
         writer.manifest.require_this_analyser(folder)
         settings = writer.manifest.settings.updated(units, tagger)
         if settings != writer.manifest.settings and not writer.is_new:
@@ -47,31 +50,24 @@ def index_files(
             )
         writer.configure(settings)
         writer.merges = not scheduler  # A merge would bring the workers' documents through this process.
-        return ingest(writer, named, options or ReadOptions(), prune=prune, overrule=replace, build=build)
+        given = options or ReadOptions()
+        return ingest(writer, named, given, prune=prune, overrule=replace, remember=not reset_options, build=build)
 
 
 def _as_list(sources: PathLike | Sequence[PathLike]) -> Sequence[PathLike]:
     return sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
 
 
-def delete_documents(path: PathLike, ids: Iterable[str]) -> int:
+def delete_documents(path: PathLike, ids: Iterable[str], *, wait: float | None = None) -> int:
     """Delete documents, with the pages and passages that they were cut into. Refuse any unknown id."""
     folder = Path(path).absolute()
-    with transaction(folder) as writer:
+    with transaction(folder, wait=wait) as writer:
         writer.manifest.require_this_analyser(folder)
-        before, wanted = sum(part.documents for part in writer.parts), list(ids)
-        for parent in sorted(set(wanted) - writer.delete(wanted)):
-            children = [
-                name
-                for part in writer.parts
-                for number in (
-                    filters.matching(part.segment, "parent", filters.given_value(parent)) & part.live
-                ).nonzero()[0]
-                if (name := part.segment.ids.text(int(number))).startswith(f"{parent}#")
-            ]
-            if not writer.delete(children):
-                raise InputError(f"no document has the id {parent!r}: nothing was deleted")
-        return before - writer.commit().documents
+        deletion = delete_named(writer, ids)
+        if deletion.unknown:
+            raise InputError(f"no document has the id {deletion.unknown[0]!r}: nothing was deleted")
+        writer.commit()
+        return deletion.documents
 
 
 def rebuild_index(
@@ -80,14 +76,16 @@ def rebuild_index(
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
     progress: Progress | None = None,
+    wait: float | None = None,
 ) -> int:
     """Analyse the stored text anew, atomically; return the number of documents.
 
     This adopts the current analyser and any new settings, and clears deleted text from the disk.
     """
-    with transaction(Path(path).absolute()) as writer:
+    with transaction(Path(path).absolute(), wait=wait) as writer:
         writer.configure(writer.manifest.settings.updated(units, tagger))
         writer.parts = writer.build(counted((entry for part in writer.parts for entry in part.entries()), progress))
+        writer.ledger.set_records({source: with_digest(record) for source, record in writer.ledger.records.items()})
         return writer.commit().documents
 
 

@@ -22,7 +22,15 @@ from arsearch.documents import as_record
 from arsearch.index import Index
 from arsearch.indexing.ingest import Summary
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.storage import DEFAULT_WAIT_SECONDS
 from arsearch.sources import ReadOptions
+
+wait_option = click.option(
+    "--wait",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help=f"How long to wait for another writer.  [default: $ARSEARCH_WAIT, then {DEFAULT_WAIT_SECONDS:g}]",
+)
 
 
 @click.command()
@@ -35,17 +43,21 @@ from arsearch.sources import ReadOptions
     "--passages", type=click.IntRange(0), metavar="N", help="Cut documents into passages of about N words; 0 for whole."
 )
 @click.option("--prefix-ids", is_flag=True, help="Put each file's name before its records' ids.")
+@click.option("--reset-options", is_flag=True, help="Forget the options that these files were read with before.")
 @click.option("--replace", is_flag=True, help="Let a document replace one with its id from another source.")
 @click.option("--prune", is_flag=True, help="Remove the documents whose files are gone from the named folders.")
 @scheduler_option
+@wait_option
 def index(
     sources: tuple[str, ...],
     index_path: Path,
     units: str | None,
     tagger: str | None,
+    reset_options: bool,
     replace: bool,
     prune: bool,
     scheduler: str | None,
+    wait: float | None,
     **reading: Any,
 ) -> None:
     """Create or update an index from files, folders or - (standard input)."""
@@ -56,10 +68,12 @@ def index(
             units=units,
             tagger=tagger,
             options=ReadOptions(**reading),
+            reset_options=reset_options,
             prune=prune,
             replace=replace,
             scheduler=scheduler,
             progress=progress,
+            wait=wait,
         )
     for problem in summary.problems:
         note(f"Error: {problem}")
@@ -84,9 +98,12 @@ def _report(summary: Summary, index_path: Path) -> None:
 @click.command()
 @click.argument("ids", nargs=-1, required=True)
 @index_option
-def delete(ids: tuple[str, ...], index_path: Path) -> None:
+@wait_option
+def delete(ids: tuple[str, ...], index_path: Path, wait: float | None) -> None:
     """Remove documents by id, with any pages or passages cut from them."""
-    note(f"Deleted {plural(maintenance.delete_documents(index_path, ids), 'document')}.")
+    with showing_warnings():
+        documents = maintenance.delete_documents(index_path, ids, wait=wait)
+    note(f"Deleted {plural(documents, 'document')}.")
 
 
 @click.command()
@@ -121,8 +138,9 @@ def export(index_path: Path) -> None:
 @index_option
 @units_option
 @tagger_option
-def rebuild(index_path: Path, units: str | None, tagger: str | None) -> None:
+@wait_option
+def rebuild(index_path: Path, units: str | None, tagger: str | None, wait: float | None) -> None:
     """Analyse the stored text anew, and clear deleted text from the disk."""
-    with progress_bar("Rebuilding documents") as progress:
-        documents = maintenance.rebuild_index(index_path, units=units, tagger=tagger, progress=progress)
+    with showing_warnings(), progress_bar("Rebuilding documents") as progress:
+        documents = maintenance.rebuild_index(index_path, units=units, tagger=tagger, progress=progress, wait=wait)
     note(f"Rebuilt {index_path}: {plural(documents, 'document')}.")

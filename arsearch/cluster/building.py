@@ -43,7 +43,7 @@ def build_on_cluster(
 
 
 def _size(task: Task) -> int:
-    return (stamp_of(Path(task.source)) or (-1,))[0]
+    return (stamp_of(str(task.file.path)) or (-1,))[0]
 
 
 def _jobs(tasks: list[Task], sizes: dict[str, int], job_bytes: int) -> Iterator[list[Task]]:
@@ -61,7 +61,7 @@ def _jobs(tasks: list[Task], sizes: dict[str, int], job_bytes: int) -> Iterator[
 
 def _require_visible(task: Task, size: int) -> None:
     if _size(task) != size:
-        raise unseen(task.source)
+        raise unseen(str(task.file.path))
 
 
 def _split(task: Task, size: int, job_bytes: int) -> list[tuple[int, int] | None]:

@@ -5,17 +5,19 @@ replacing is allowed, if it has an id that another source holds.
 """
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from arsearch.compute.kernels import Array
 from arsearch.compute.strings import ABSENT, Strings
+from arsearch.indexing.families import documents_from
+from arsearch.indexing.ledger import FROM_PYTHON as FROM_PYTHON
+from arsearch.indexing.ledger import FROM_STANDARD_INPUT, is_file_source
 from arsearch.indexing.snapshot import Part
 from arsearch.indexing.writer import Writer
 
-FROM_PYTHON, FROM_STANDARD_INPUT = "", "-"
 _DESCRIPTIONS = {FROM_PYTHON: "documents given from Python", FROM_STANDARD_INPUT: "standard input"}
 
 
@@ -36,14 +38,20 @@ class _Holders(NamedTuple):
 
 
 def admit(
-    writer: Writer, new: list[Part], renewed: Collection[str], rejected: dict[str, str], replace: bool
+    writer: Writer,
+    new: list[Part],
+    renewed: Collection[str],
+    rejected: dict[str, str],
+    replace: bool,
+    paths: Mapping[str, str] | None = None,
 ) -> Admission:
-    """Add the new parts. The `renewed` sources were read whole, so their old documents all go."""
-    old, parts = len(writer.parts), writer.parts + new
-    numbers: dict[str, int] = {}
-    source_of = [_source_numbers(part, numbers) for part in parts]
-    sources, rejected = list(numbers), dict(rejected)
-    holders = _holders(parts, old, source_of)
+    """Add the new parts. The `renewed` sources were read whole, so their old documents all go.
+
+    Unless some are renewed, the work follows the number of new documents, whatever the size of the old segments.
+    `paths` says where the sources' files are now, for messages.
+    """
+    old, parts, rejected = len(writer.parts), writer.parts + new, dict(rejected)
+    holders, sources = _holders(parts, old)
     is_new = holders.part >= old
     while True:
         is_rejected = np.array([source in rejected for source in sources], bool)
@@ -57,24 +65,36 @@ def admit(
             break
         faults = np.flatnonzero(is_fault)
         for fault in faults[np.unique(holders.source[later[faults]], return_index=True)[1]]:
-            rejected[sources[holders.source[later[fault]]]] = _reason(parts, holders, earlier[fault], later[fault])
+            reason = _reason(parts, holders, earlier[fault], later[fault], paths or {})
+            rejected[sources[holders.source[later[fault]]]] = reason
+    outdated = {source for source in renewed if source not in rejected}
     kept = []
     for position, part in enumerate(parts):
-        leaves = (is_renewed if position < old else is_rejected)[source_of[position]]
-        leaves[holders.document[earlier[holders.part[earlier] == position]]] = True
-        kept.append(part.without(np.flatnonzero(leaves)))
+        leaving = outdated if position < old else rejected.keys()
+        remaining = part.without(documents_from(part, leaving)) if leaving else part
+        kept.append(remaining.without(holders.document[earlier[holders.part[earlier] == position]]))
+    for source in outdated:
+        writer.ledger.displaced.pop(source, None)
+    for loser in earlier[holders.source[earlier] != holders.source[later]].tolist():
+        if is_file_source(source := sources[holders.source[loser]]):
+            lost_id = parts[holders.part[loser]].segment.ids.text(holders.document[loser])
+            writer.ledger.displaced.setdefault(source, set()).add(lost_id)
     lost = sum(part.documents for part in parts[:old]) - sum(part.documents for part in kept[:old])
     replaced = len(np.intersect1d(holders.id[~is_new], holders.id[active[is_new[active]]]))
     writer.parts = kept[:old] + [sound for part in kept[old:] for sound in _without_shadowed_ids(writer, part)]
     return Admission(sum(part.documents for part in kept[old:]) - replaced, replaced, lost - replaced, rejected)
 
 
-def _source_numbers(part: Part, numbers: dict[str, int]) -> Array:
-    own = np.array([numbers.setdefault(source, len(numbers)) for source in part.segment.sources], np.int32)
-    return own[part.segment.contents.source_of]
+def _source_numbers(part: Part, documents: Array, numbers: dict[str, int]) -> Array:
+    """Number the sources of some documents, going on from those in `numbers`."""
+    segment = part.segment
+    own, positions = np.unique(segment.contents.source_of[documents], return_inverse=True)
+    return np.array([numbers.setdefault(segment.sources[n], len(numbers)) for n in own.tolist()], np.int64)[positions]
 
 
-def _holders(parts: list[Part], old: int, source_of: list[Array]) -> _Holders:
+def _holders(parts: list[Part], old: int) -> tuple[_Holders, list[str]]:
+    """Return the holders, and the sources that they number."""
+    numbers: dict[str, int] = {}
     new_ids = Strings.with_room(0, 0)
     columns: list[list[Array]] = [[np.zeros(0, np.int64)] * 4]
     for position, part in [*enumerate(parts)][old:] + [*enumerate(parts)][:old]:
@@ -87,9 +107,10 @@ def _holders(parts: list[Part], old: int, source_of: list[Array]) -> _Holders:
         else:
             found = np.where(part.live, new_ids.numbers_of(part.segment.ids), ABSENT)
             ids, documents = found[found != ABSENT], np.flatnonzero(found != ABSENT)
-        columns.append([ids, source_of[position][documents], np.full(len(ids), position), documents])
+        if len(ids):
+            columns.append([ids, _source_numbers(part, documents, numbers), np.full(len(ids), position), documents])
     holders: Array = np.concatenate(columns, axis=1)
-    return _Holders(*holders[:, np.argsort(holders[2], kind="stable")])
+    return _Holders(*holders[:, np.argsort(holders[2], kind="stable")]), list(numbers)
 
 
 def _without_shadowed_ids(writer: Writer, part: Part) -> list[Part]:
@@ -98,11 +119,11 @@ def _without_shadowed_ids(writer: Writer, part: Part) -> list[Part]:
     return [part] if is_sound else writer.build(part.entries())
 
 
-def _reason(parts: list[Part], holders: _Holders, earlier: int, later: int) -> str:
+def _reason(parts: list[Part], holders: _Holders, earlier: int, later: int, paths: Mapping[str, str]) -> str:
     def place(holder: int) -> tuple[str, int]:
         segment, document = parts[holders.part[holder]].segment, holders.document[holder]
         source = segment.sources[segment.contents.source_of[document]]
-        return _DESCRIPTIONS.get(source, source), int(segment.contents.lines[document])
+        return _DESCRIPTIONS.get(source) or paths.get(source, source), int(segment.contents.lines[document])
 
     (first, first_line), (second, line) = place(earlier), place(later)
     shared = parts[holders.part[later]].segment.ids.text(holders.document[later])

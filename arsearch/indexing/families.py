@@ -1,58 +1,187 @@
-"""A document and the passages cut from it, `id#1`, `id#2`..., are replaced together.
+"""A document and the pieces cut from it, such as `id#page=3` and `id#page=3#1`, are deleted and replaced together."""
 
-A file's documents are replaced all at once, so this concerns only Python and standard input.
-"""
-
-from collections.abc import Iterator
+import re
+import weakref
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from arsearch.compute.strings import ABSENT, Strings
-from arsearch.indexing.clashes import FROM_PYTHON
+from arsearch.compute.kernels import Array, expect, kernel
+from arsearch.compute.strings import ABSENT, HASH_PRIME, Strings
+from arsearch.indexing.ledger import FROM_PYTHON, is_file_source
+from arsearch.indexing.segment import Segment
 from arsearch.indexing.snapshot import Part
 from arsearch.indexing.writer import Writer
 
-PROBE = 64  # Passages are looked for by id, and this many missing in a row end the search.
+MARK = ord("#")
+HASH_FACTOR = 1_000_003
+_CUT = re.compile(r"(page=)?\d+")  # What cutting puts after a mark.
 
 
-def drop_outdated_pieces(writer: Writer, new: list[Part], source: str, recut: bool) -> None:
-    """Delete what older segments hold of the new documents from a source. With `recut`, those are passages."""
+class Deletion(NamedTuple):
+    documents: int
+    unknown: list[str]  # The names that neither a document nor its pieces had.
+
+
+class _Member(NamedTuple):
+    """A live document, and the name that it was found by."""
+
+    part: int
+    document: int
+    id: str
+    source: str
+    name: str
+
+
+class _Stems(NamedTuple):
+    """For each mark in a segment's ids, the hash of all that precedes it in its id. In order of hash."""
+
+    hashes: Array
+    documents: Array
+
+
+_stems_of: weakref.WeakKeyDictionary[Segment, _Stems] = weakref.WeakKeyDictionary()
+
+
+def lineage(document_id: str, metadata: Mapping[str, Any]) -> list[str]:
+    """Return a document's id, and then the ids of what it was cut from, the nearest first."""
+    names = [document_id]
+    for key in ("parent", "source_parent"):
+        if key not in metadata or not names[-1].startswith(f"{metadata[key]}#"):
+            return names
+        names.append(str(metadata[key]))
+    # Metadata remembers two cuts. Earlier ones show only in the id.
+    while (split := names[-1].rpartition("#"))[0] and _CUT.fullmatch(split[2]):
+        names.append(split[0])
+    return names
+
+
+def delete_named(writer: Writer, names: Iterable[str]) -> Deletion:
+    """Delete documents with their pages and passages, and keep them out until their files' contents change."""
+    wanted = list(dict.fromkeys(names))
+    members = [*_named(writer.parts, wanted), *_pieces(writer.parts, wanted)]
+    found = {member.name for member in members}
+    seen = set(wanted)
+    # A piece that is stored may have pieces that name only it.
+    while parents := {member.id for member in members} - seen:
+        seen |= parents
+        known = {member.id for member in members}
+        members += [member for member in _pieces(writer.parts, parents) if member.id not in known]
+    documents = _remove(writer, members)
+    if members and writer.manifest.sources:
+        removed = {member.id for member in members}
+        for source, displaced in writer.ledger.displaced.items():
+            writer.ledger.deleted.setdefault(source, set()).update(displaced & removed)
+            displaced -= removed
+    return Deletion(documents, [name for name in wanted if name not in found])
+
+
+def drop_outdated_pieces(writer: Writer, new: list[Part], source: str, recut: bool) -> int:
+    """Delete what older segments hold of a source's new documents; return how many. With `recut`, those are passages.
+
+    A file's documents are replaced all at once, so this concerns only Python and standard input.
+    """
     new_segments = [part.segment for part in new]
-    old = [position for position, part in enumerate(writer.parts) if part.segment not in new_segments]
-    names = [name for part in new if old for name in _ids_from(part, source)]
-    parents = list(dict.fromkeys(name.rpartition("#")[0] for name in names)) if recut else names
-    numbers = range(1, 2)
+    old = [part for part in writer.parts if part.segment not in new_segments]  # The new ones come last.
+    if not recut and not any(len(_stems(part.segment).hashes) for part in old):
+        return 0
+    names = {name for part in new if old for name in part.segment.ids.texts(documents_from(part, {source}))}
     if recut:
-        _drop(writer, old, source, dict.fromkeys(parents))
-    while parents:
-        parents = _drop(writer, old, source, {f"{parent}#{n}": parent for parent in parents for n in numbers})
-        numbers = range(numbers.stop, numbers.stop + PROBE)
+        names = {name.rpartition("#")[0] for name in names}
+    outdated = [piece for piece in _pieces(old, names) if _is_cut(piece)]
+    if recut:
+        outdated += _named(old, list(names))
+    return _remove(writer, [member for member in outdated if source in (FROM_PYTHON, member.source)])
 
 
-def _ids_from(part: Part, source: str) -> list[str]:
-    segment = part.segment
-    is_own = np.array([name == source for name in segment.sources])[segment.contents.source_of]
-    return segment.ids.texts(np.flatnonzero(is_own))
+def documents_from(part: Part, sources: Collection[str]) -> Array:
+    """Return the numbers of the live documents that came from these sources."""
+    is_wanted = np.array([source in sources for source in part.segment.sources], bool)
+    return np.flatnonzero(is_wanted[part.segment.contents.source_of] & part.live)
 
 
-def _drop(writer: Writer, old: list[int], source: str, parent_of: dict[str, str | None]) -> list[str]:
-    """Delete the old documents that have these ids and parents; return the parents that had any."""
-    ids, parents = Strings.of([name.encode() for name in parent_of]), list(parent_of.values())
-    found: dict[str, None] = {}
-    for position in old:
-        part = writer.parts[position]
-        outdated = []
-        for at, document in _holders(part, ids):
-            own_source = part.segment.sources[part.segment.contents.source_of[document]]
-            if source in (FROM_PYTHON, own_source) and part.segment.metadata(document).get("parent") == parents[at]:
-                outdated.append(document)
-                found[str(parents[at])] = None
-        writer.parts[position] = part.without(np.array(outdated, np.int64))
-    return list(found)
+def holders_of(parts: list[Part], ids: list[str]) -> dict[str, str]:
+    """Return the source of each id that is in the index."""
+    return {member.id: member.source for member in _named(parts, ids)}
 
 
-def _holders(part: Part, ids: Strings) -> Iterator[tuple[int, int]]:
-    """Deleted documents count too, since the first passage may just have been replaced."""
-    documents = part.segment.ids.numbers_of(ids)
-    at = np.flatnonzero(documents != ABSENT)
-    return zip(at.tolist(), documents[at].tolist(), strict=True)
+def _is_cut(piece: _Member) -> bool:
+    return all(map(_CUT.fullmatch, piece.id.removeprefix(f"{piece.name}#").split("#")))
+
+
+def _remove(writer: Writer, members: list[_Member]) -> int:
+    documents: dict[int, set[int]] = {}
+    for member in members:
+        documents.setdefault(member.part, set()).add(member.document)
+        if is_file_source(member.source):
+            writer.ledger.deleted.setdefault(member.source, set()).add(member.name)
+    for position, numbers in documents.items():
+        writer.parts[position] = writer.parts[position].without(np.array(sorted(numbers), np.int64))
+    return sum(map(len, documents.values()))
+
+
+def _source(segment: Segment, document: int) -> str:
+    source: str = segment.sources[segment.contents.source_of[document]]
+    return source
+
+
+def _table(names: Iterable[str]) -> Strings:
+    """A name from the command line may not be valid Unicode. It then matches no id."""
+    return Strings.of([name.encode(errors="surrogatepass") for name in names])
+
+
+def _named(parts: list[Part], names: list[str]) -> Iterator[_Member]:
+    table = _table(names)
+    for position, part in enumerate(parts):
+        documents = part.find(table)
+        for at in np.flatnonzero(documents != ABSENT).tolist():
+            yield _Member(position, int(documents[at]), names[at], _source(part.segment, documents[at]), names[at])
+
+
+def _pieces(parts: list[Part], names: Collection[str]) -> Iterator[_Member]:
+    """Yield each piece of the named documents, once for each name."""
+    wanted = set(names)
+    hashes, owners = _hashed_stems(_table(f"{name}#" for name in wanted))
+    hashes = np.unique(hashes[np.diff(owners, append=len(wanted)) > 0])  # A name's last mark is the added one.
+    for position, part in enumerate(parts):
+        segment, stems = part.segment, _stems(part.segment)
+        if not len(stems.hashes):
+            continue
+        starts, stops = stems.hashes.searchsorted(hashes), stems.hashes.searchsorted(hashes, "right")
+        ranges = zip(starts[starts < stops].tolist(), stops[starts < stops].tolist(), strict=True)
+        for document in {document for start, stop in ranges for document in stems.documents[start:stop].tolist()}:
+            if part.live[document]:
+                own = segment.ids.text(document)
+                for name in wanted.intersection(lineage(own, segment.metadata(document))[1:]):
+                    yield _Member(position, document, own, _source(segment, document), name)
+
+
+def _stems(segment: Segment) -> _Stems:
+    if segment not in _stems_of:
+        hashes, documents = _hashed_stems(segment.ids)
+        order = np.argsort(hashes)
+        _stems_of[segment] = _Stems(hashes[order], documents[order])
+    return _stems_of[segment]
+
+
+def _hashed_stems(ids: Strings) -> tuple[Array, Array]:
+    size = int(ids.offsets[ids.length])
+    hashes, owners = np.empty((2, np.count_nonzero(ids.data[:size] == MARK)), np.int32)
+    if len(hashes):
+        expect(size * 3e-7)
+        _hash_stems(ids, hashes, owners)
+    return hashes, owners
+
+
+@kernel
+def _hash_stems(ids: Strings, hashes: Array, owners: Array) -> None:
+    """For each mark, write the hash of the bytes before it in its string, and that string's number."""
+    count = 0
+    for number in range(ids.size[0]):
+        value = 0
+        for position in range(ids.offsets[number], ids.offsets[number + 1]):
+            if ids.data[position] == MARK:
+                hashes[count], owners[count] = value, number
+                count += 1
+            value = (value * HASH_FACTOR + ids.data[position]) % HASH_PRIME

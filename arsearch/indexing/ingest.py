@@ -1,18 +1,18 @@
 """Bring an index up to date with files: add the new, replace the changed, skip the rest."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
+from arsearch.documents import Document
 from arsearch.errors import InputError
 from arsearch.indexing.builder import build_segments
-from arsearch.indexing.clashes import FROM_STANDARD_INPUT, admit
-from arsearch.indexing.families import drop_outdated_pieces
-from arsearch.indexing.ledger import Ledger, Record, read_ledger, stamp_of, write_ledger
+from arsearch.indexing.changes import Changes, Reading
+from arsearch.indexing.clashes import Admission, admit
+from arsearch.indexing.families import documents_from, drop_outdated_pieces, holders_of, lineage
+from arsearch.indexing.ledger import FROM_STANDARD_INPUT, Record, Records
+from arsearch.indexing.places import Found, Named, folders_above
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.storage import StoredFile
 from arsearch.indexing.units import Settings
@@ -26,13 +26,17 @@ PROGRESS_STEP = 200
 class Task(NamedTuple):
     """A file, or a span of its bytes, to read."""
 
+    source: str
     file: SourceFile
     options: ReadOptions
     span: tuple[int, int] | None = None
+    without: frozenset[str] = frozenset()  # Names to leave out, with their pages and passages.
+    only: frozenset[str] | None = None  # The ids to keep, if not all.
 
-    @property
-    def source(self) -> str:
-        return str(self.file.path or FROM_STANDARD_INPUT)
+    def wants(self, document: Document) -> bool:
+        if self.only is not None:
+            return document.id in self.only
+        return self.without.isdisjoint(lineage(document.id, document.metadata))
 
 
 class Built(NamedTuple):
@@ -63,10 +67,11 @@ def build_tasks(tasks: list[Task], folder: Path, settings: Settings, progress: P
 
     def entries() -> Iterator[Entry]:
         for task in tasks:
-            source = task.source
+            source, wants_all = task.source, task.only is None and not task.without
             try:
-                for line, document in read_documents(*task):
-                    yield Entry(source, line, document)
+                for line, document in read_documents(task.file, task.options, task.span):
+                    if wants_all or task.wants(document):
+                        yield Entry(source, line, document)
             except InputError as error:
                 rejected.setdefault(source, str(error))
 
@@ -84,104 +89,117 @@ def counted(entries: Iterable[Entry], progress: Progress | None) -> Iterable[Ent
 
 
 def ingest(
-    writer: Writer, sources: Sequence[str | Path], options: ReadOptions, *, prune: bool, overrule: bool, build: Build
+    writer: Writer,
+    sources: Sequence[str | Path],
+    options: ReadOptions,
+    *,
+    prune: bool,
+    overrule: bool,
+    remember: bool,
+    build: Build,
 ) -> Summary:
     """Read what has changed into the writer, and commit. With `overrule`, a later id wins a clash."""
-    listing = find_files(sources)
-    folders = [Path(source).resolve() for source in sources if Path(source).is_dir()]
+    listing, named = find_files(sources), Named(sources)
+    found = [named.locate(file) for file in listing.files if file.path]
     if prune:
-        _refuse_empty(sources, listing.files)
-    before = read_ledger(writer.folder, writer.manifest)
-    gone = {path for path in before if any(map(Path(path).is_relative_to, folders)) and _is_gone(path)}
-    ledger = {path: record for path, record in before.items() if not (prune and path in gone)}
-    missing = _documents_from(writer, gone, remove=prune)
-    tasks, records = _plan(listing.files, ledger, folders, options, writer.manifest.generation)
-    built = build(tasks, writer.folder, writer.manifest.settings) if tasks else Built([], {})
-    new = writer.open_parts(built.segments)
-    admission = admit(writer, new, records, built.rejected, overrule)
-    if any(task.file.path is None for task in tasks) and FROM_STANDARD_INPUT not in admission.rejected:
-        drop_outdated_pieces(writer, new, FROM_STANDARD_INPUT, recut=bool(options.passages))
-    ledger |= {path: record for path, record in records.items() if path not in admission.rejected}
-    problems = [*listing.problems, *admission.rejected.values()]
-    if not problems and writer.is_new and not admission.added:
-        named = ", ".join(map(str, sources))
-        raise InputError(f"no documents in {named}: its files are empty, or of types that arsearch does not read")
-    if ledger != before:
-        write_ledger(writer, ledger)
-    if admission.added or admission.replaced or (ledger != before and not writer.is_new):
+        _refuse_empty(named, found)
+    changes = Changes(writer, found, named, options, prune=prune, remember=remember)
+    missing = _count_documents(writer, changes.gone, remove=prune)
+    read = _read_changes(writer, changes, listing.files, options, overrule, build)
+    records = {source: record for source, record in changes.records.items() if not (prune and source in changes.gone)}
+    records |= {source: r.record for source, r in changes.readings.items() if source not in read.rejected}
+    writer.ledger.set_records(records)
+    restored = _restore_displaced(writer, records, changes.listed if prune and overrule else [], build)
+    added, replaced = read.added + restored.added, read.replaced + restored.replaced
+    problems = [*listing.problems, *read.rejected.values(), *restored.rejected.values()]
+    if not problems and writer.is_new and not added:
+        names = ", ".join(map(str, sources))
+        raise InputError(f"no documents in {names}: its files are empty, or of types that arsearch does not read")
+    if added or replaced or (writer.ledger.is_changed and not writer.is_new):
         writer.commit()
     return Summary(
         documents=sum(part.documents for part in writer.parts),
-        added=admission.added,
-        replaced=admission.replaced,
-        removed=admission.removed + (missing if prune else 0),
+        added=added,
+        replaced=replaced,
+        removed=read.removed + (missing if prune else 0),
         gone=0 if prune else missing,
-        unchanged_files=sum(file.path is not None for file in listing.files) - len(records),
+        unchanged_files=len(found) - len(changes.readings),
         unsupported_files=listing.skipped,
         problems=problems,
     )
 
 
-def _refuse_empty(sources: Sequence[str | Path], files: list[SourceFile]) -> None:
+def _refuse_empty(named: Named, found: list[Found]) -> None:
     """An empty folder is more often a disk that is not mounted than an archive that was emptied."""
-    for source in sources:
-        folder = Path(source).resolve()
-        if folder.is_dir() and not any(file.path and file.path.is_relative_to(folder) for file in files):
+    filled = {folder for file in found for folder in folders_above(file.place)}
+    for folder, source in named.folders.items():
+        if folder not in filled:
             raise InputError(f"{source} holds no documents, so --prune would remove them all: nothing was changed")
 
 
-def _is_gone(path: str) -> bool:
-    """A file that merely cannot be reached, as in a folder without permission, is not gone."""
-    try:
-        os.lstat(path)
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
-
-
-def _documents_from(writer: Writer, sources: set[str], remove: bool) -> int:
+def _count_documents(writer: Writer, sources: set[str], remove: bool) -> int:
     count = 0
     for position, part in enumerate(writer.parts if sources else ()):
-        is_wanted = np.array([source in sources for source in part.segment.sources])
-        documents = np.flatnonzero(is_wanted[part.segment.contents.source_of] & part.live)
+        documents = documents_from(part, sources)
         count += len(documents)
         writer.parts[position] = part.without(documents) if remove else part
     return count
 
 
-def _plan(
-    files: list[SourceFile], ledger: Ledger, folders: list[Path], given: ReadOptions, generation: int
-) -> tuple[list[Task], Ledger]:
-    """Return the files to read, and their records. Without options, files are read as they were before."""
-    names = {record.name for record in ledger.values()}
-    usual = {
-        folder: next((record.options for path, record in ledger.items() if Path(path).is_relative_to(folder)), given)
-        for folder in folders
-    }
-    tasks, records = [], {}
+def _read_changes(
+    writer: Writer, changes: Changes, files: list[SourceFile], given: ReadOptions, overrule: bool, build: Build
+) -> Admission:
+    """Read the new and changed files, and standard input, in the order of the listing."""
+    by_file = {reading.found.file: (source, reading) for source, reading in changes.readings.items()}
+    tasks = []
     for file in files:
         if file.path is None:
             # Each run has its own name, lest ids made from it replace an earlier run's.
-            tasks.append(Task(replace(file, name=f"{file.name}-{generation + 1}") if generation else file, given))
-            continue
-        known, options = ledger.get(str(file.path)), given
-        if given == ReadOptions():
-            options = (
-                known.options if known else next((usual[f] for f in folders if file.path.is_relative_to(f)), given)
-            )
-        record = Record(known.name if known else _free_name(file.name, file.path, names), stamp_of(file.path), options)
-        names.add(record.name)
-        if record != known:
-            # An empty file in a folder simply has no documents. Named by itself, it is a mistake.
-            if record.stamp[:1] != (0,) or not any(map(file.path.is_relative_to, folders)):
-                tasks.append(Task(replace(file, name=record.name), options))
-            records[str(file.path)] = record
-    return tasks, records
+            name = f"{file.name}-{writer.manifest.generation + 1}" if not writer.is_new else file.name
+            tasks.append(Task(FROM_STANDARD_INPUT, replace(file, name=name), given))
+        elif file in by_file and not _is_blank(by_file[file][1]):
+            source, reading = by_file[file]
+            tasks.append(_task(source, reading.record)._replace(without=frozenset(reading.deleted | reading.displaced)))
+    built = build(tasks, writer.folder, writer.manifest.settings) if tasks else Built([], {})
+    paths = {source: record.path for source, record in changes.records.items()}
+    paths |= {source: reading.record.path for source, reading in changes.readings.items()}
+    old, ledger = len(writer.parts), writer.ledger
+    admission = admit(writer, writer.open_parts(built.segments), changes.readings, built.rejected, overrule, paths)
+    for source, reading in changes.readings.items():
+        if source not in admission.rejected:
+            ledger.deleted[source] = reading.deleted
+            ledger.displaced.setdefault(source, set()).update(reading.displaced)
+    if any(file.path is None for file in files) and FROM_STANDARD_INPUT not in admission.rejected:
+        outdated = drop_outdated_pieces(writer, writer.parts[old:], FROM_STANDARD_INPUT, recut=bool(given.passages))
+        return admission._replace(removed=admission.removed + outdated)
+    return admission
 
 
-def _free_name(name: str, path: Path, taken: set[str]) -> str:
-    """Lengthen a file's name with its parent folders until no other file has it."""
-    parents = list(path.parts[: -len(PurePosixPath(name).parts)])
-    while name in taken:
-        name = f"{parents.pop().rstrip('/') if parents else '_'}/{name}"
-    return os.fsencode(name).decode(errors="backslashreplace")
+def _is_blank(reading: Reading) -> bool:
+    """An empty file in a folder simply has no documents. Named by itself, it is a mistake."""
+    return reading.record.stamp[:1] == (0,) and reading.found.folder is not None
+
+
+def _task(source: str, record: Record) -> Task:
+    return Task(source, SourceFile(Path(record.path), record.name), record.options)
+
+
+def _restore_displaced(writer: Writer, records: Records, order: list[str], build: Build) -> Admission:
+    """Give files back the ids that others took and no longer have, or that a file earlier in `order` has."""
+    displaced, ranks = writer.ledger.displaced, {source: rank for rank, source in enumerate(order)}
+    holders = holders_of(writer.parts, list({name for ids in displaced.values() for name in ids}))
+    tasks = []
+    for source in sorted(filter(displaced.get, displaced), key=lambda source: records[source].name):
+        rank = ranks.get(source, -1)
+        due = {name for name in displaced[source] if name not in holders or ranks.get(holders[name], rank) < rank}
+        task = _task(source, records[source])._replace(only=frozenset(due))
+        # A file that has changed or gone waits for a run that names it.
+        if due and Found(task.file, records[source].path, None).has_content_of(records[source]):
+            tasks.append(task)
+    if not tasks:
+        return Admission(0, 0, 0, {})
+    built = build(sorted(tasks, key=lambda task: ranks.get(task.source, -1)), writer.folder, writer.manifest.settings)
+    for task in tasks:
+        if task.source not in built.rejected:
+            displaced[task.source] -= task.only or set()
+    return admit(writer, writer.open_parts(built.segments), (), built.rejected, replace=True)

@@ -10,7 +10,7 @@ import orjson
 from arsearch.analysis.lexicon import load_lexicon
 from arsearch.analysis.model import WEIGHTS
 from arsearch.errors import DamagedIndexError, IncompatibleIndexError, MissingIndexError, StorageError
-from arsearch.indexing.storage import StoredFile, sync_folder, was_committed, write_synced
+from arsearch.indexing.storage import StoredFile, replace_file, sync_folder, was_committed, write_synced
 from arsearch.indexing.units import Settings
 from arsearch.keyphrases.learned.ranking import COEFFICIENTS
 
@@ -89,5 +89,5 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     pending = (folder / MANIFEST).with_suffix(".pending")
     sync_folder(folder)
     write_synced(pending, lambda file: file.write(orjson.dumps(stored)))
-    pending.replace(folder / MANIFEST)
+    replace_file(pending, folder / MANIFEST)
     sync_folder(folder)

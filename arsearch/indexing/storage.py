@@ -1,7 +1,11 @@
 """An index's folder: claiming it, locking it, and writing files so that they survive a crash."""
 
 import contextlib
+import errno
+import logging
+import math
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,6 +18,11 @@ from arsearch.sources import INDEX_MARKER
 T = TypeVar("T")
 LOCK, HOLDER = "write.lock", "write.holder"
 DATA_SUFFIXES = (".segment", ".sources", ".pending")
+DEFAULT_WAIT_SECONDS, QUIET_WAIT_SECONDS = 60.0, 2.0
+POLL_SECONDS = 0.005  # About one small commit, so that a waiting writer finds the gaps between another's.
+REPLACE_ATTEMPTS = 1000
+
+_log = logging.getLogger(__name__)
 
 
 class StoredFile(NamedTuple):
@@ -26,7 +35,7 @@ def write_synced(path: Path, write: Callable[[BinaryIO], T]) -> T:
     with path.open("wb") as file:
         result = write(file)
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
     return result
 
 
@@ -41,18 +50,45 @@ def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
 
 
-def remove_data_files(folder: Path, keep: set[str]) -> None:
-    """Remove the index's own data files, except those named. Other files are never touched."""
-    for path in folder.iterdir():
-        if path.suffix in DATA_SUFFIXES and path.name not in keep:
-            # Windows refuses while a reader maps the file; a later writer removes it.
-            with contextlib.suppress(PermissionError):
-                path.unlink()
+def _sync(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache. Some file systems there offer nothing better."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):
+                raise
+    os.fsync(descriptor)
+
+
+def replace_file(new: Path, old: Path) -> None:
+    """Put one file in another's place, atomically. Windows refuses while a reader has the old one open."""
+    for _ in range(REPLACE_ATTEMPTS - 1 if sys.platform == "win32" else 0):
+        with contextlib.suppress(PermissionError):
+            new.replace(old)
+            return
+        time.sleep(POLL_SECONDS)
+    new.replace(old)
+
+
+def stray_files(folder: Path, keep: set[str]) -> list[Path]:
+    """List the index's own data files, except those named. Other files are never touched."""
+    return [path for path in folder.iterdir() if path.suffix in DATA_SUFFIXES and path.name not in keep]
+
+
+def remove_files(paths: list[Path]) -> None:
+    for path in paths:
+        # Windows refuses while a reader maps the file; a later writer removes it.
+        with contextlib.suppress(PermissionError):
+            path.unlink()
 
 
 @contextlib.contextmanager
@@ -66,7 +102,11 @@ def storage_errors(folder: Path) -> Iterator[None]:
 
 def claim(folder: Path) -> None:
     """Mark a new or empty folder as an index's. Refuse any other that is not one already."""
-    if folder.exists() and not (folder / INDEX_MARKER).exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if (folder / INDEX_MARKER).exists():
+        return
+    # Another writer may be claiming the folder, or giving it up, at this moment.
+    names = {path.name for path in folder.iterdir()} - {LOCK, HOLDER} if folder.is_dir() else set()
+    if folder.is_file() or (names and INDEX_MARKER not in names):
         raise InputError(f"{folder} is not an arsearch index, nor an empty folder: choose another place")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / INDEX_MARKER).open("ab").close()
@@ -83,26 +123,49 @@ def was_committed(folder: Path) -> bool:
 
 
 @contextlib.contextmanager
-def write_lock(folder: Path) -> Iterator[None]:
-    """Hold the index's lock, which the system releases if the process dies."""
+def write_lock(folder: Path, wait: float | None = None) -> Iterator[bool]:
+    """Hold the index's lock, which the system releases if the process dies. Yield whether the last holder did."""
     import platform
 
     import filelock
 
+    seconds = _seconds_to_wait(wait)
     lock = filelock.FileLock(folder / LOCK, thread_local=False)
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        holder = "another writer"
-        with contextlib.suppress(OSError):
-            holder = (folder / HOLDER).read_text(encoding="utf-8") or holder
-        raise LockedIndexError(f"{folder} is being written by {holder}") from None
+
+    def acquire(timeout: float) -> bool:
+        with contextlib.suppress(filelock.Timeout):
+            lock.acquire(timeout=timeout, poll_interval=POLL_SECONDS)
+        return lock.is_locked
+
+    if not acquire(min(seconds, QUIET_WAIT_SECONDS)) and seconds > QUIET_WAIT_SECONDS:
+        _log.warning("%s is being written by %s: waiting up to %g seconds", folder, _holder(folder), seconds)
+        acquire(seconds - QUIET_WAIT_SECONDS)
+    if not lock.is_locked:
+        raise LockedIndexError(
+            f"{folder} is being written by {_holder(folder)}: try later, or --wait more than {seconds:g} seconds"
+        )
     with contextlib.ExitStack() as stack:
         stack.callback(lock.release)
+        was_left = (folder / HOLDER).exists()
         stack.callback(_remove_quietly, folder / HOLDER)
         since = time.strftime("%Y-%m-%d %H:%M:%S")
         (folder / HOLDER).write_text(f"process {os.getpid()} on {platform.node()}, since {since}", encoding="utf-8")
-        yield
+        yield was_left
+
+
+def _seconds_to_wait(wait: float | None) -> float:
+    given = (os.environ.get("ARSEARCH_WAIT") or DEFAULT_WAIT_SECONDS) if wait is None else wait
+    with contextlib.suppress(ValueError, TypeError):
+        if 0 <= float(given) < math.inf:
+            return float(given)
+    raise InputError(f"{'$ARSEARCH_WAIT' if wait is None else 'wait'} must be a number of seconds, not {given!r}")
+
+
+def _holder(folder: Path) -> str:
+    with contextlib.suppress(OSError):
+        if holder := (folder / HOLDER).read_text(encoding="utf-8", errors="replace"):
+            return holder
+    return "another writer"
 
 
 def _remove_quietly(path: Path) -> None:

@@ -2,14 +2,15 @@
 
 import contextlib
 import math
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from arsearch.compute.strings import ABSENT, Strings
 from arsearch.errors import ArsearchError, MissingIndexError
 from arsearch.indexing import builder
+from arsearch.indexing.ledger import Ledger, read_ledger
 from arsearch.indexing.manifest import MANIFEST, Manifest, analyser_fingerprint, read_manifest, write_manifest
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Part, Snapshot, open_segment
@@ -19,8 +20,9 @@ from arsearch.indexing.storage import (
     StoredFile,
     claim,
     mark_committed,
-    remove_data_files,
+    remove_files,
     storage_errors,
+    stray_files,
     sync_folder,
     was_committed,
     write_lock,
@@ -39,6 +41,15 @@ class Writer:
     def __init__(self, folder: Path, manifest: Manifest, parts: list[Part]) -> None:
         self.folder, self.manifest, self.parts = folder, manifest, parts
         self.merges = True
+        self.committed: Manifest | None = None  # Set once the commit is durable.
+        self._ledger: Ledger | None = None
+
+    @property
+    def ledger(self) -> Ledger:
+        """The ledger, read when first needed. Changes to it are part of the commit."""
+        if self._ledger is None:
+            self._ledger = read_ledger(self.folder, self.manifest)
+        return self._ledger
 
     @property
     def is_new(self) -> bool:
@@ -61,20 +72,13 @@ class Writer:
         rebuilt = self.build(entry for part in parts for entry in part.entries())
         self.parts = [part for part in self.parts if part not in parts] + rebuilt
 
-    def delete(self, ids: Iterable[str]) -> set[str]:
-        """Delete the documents; return the ids that were there."""
-        wanted = list(ids)
-        table, found = Strings.of([wanted_id.encode(errors="replace") for wanted_id in wanted]), set[str]()
-        for position, part in enumerate(self.parts):
-            numbers = part.find(table)
-            found.update(wanted[i] for i in (numbers != ABSENT).nonzero()[0])
-            self.parts[position] = part.without(numbers[numbers != ABSENT])
-        return found
-
     def commit(self) -> Snapshot:
         self.parts = [part for part in self.parts if part.documents]
         while self.merges and (parts := _next_merge(self.parts)):
             self.rewrite(parts)
+        if self._ledger and self._ledger.is_changed:
+            self.manifest = replace(self.manifest, sources=self._ledger.write(self.folder))
+        self.committed = None
         self.manifest = replace(
             self.manifest,
             generation=self.manifest.generation + 1,
@@ -82,6 +86,7 @@ class Writer:
             deleted={part.segment.name: part.deleted.tolist() for part in self.parts if len(part.deleted)},
         )
         write_manifest(self.folder, self.manifest)
+        self.committed = self.manifest
         mark_committed(self.folder)
         return Snapshot(self.folder, self.manifest, self.parts)
 
@@ -103,33 +108,49 @@ def _next_merge(parts: list[Part]) -> list[Part]:
 
 @contextlib.contextmanager
 def transaction(
-    folder: Path, *, create: bool = False, overwrite: bool = False, previous: Snapshot | None = None
+    folder: Path,
+    *,
+    create: bool = False,
+    overwrite: bool = False,
+    previous: Snapshot | None = None,
+    wait: float | None = None,
 ) -> Iterator[Writer]:
     """Lock an index and yield its writer. Whatever is not committed is removed afterwards.
 
-    With `create`, a missing index starts empty; with `overwrite`, so does an existing one.
+    With `create`, a missing index starts empty; with `overwrite`, so does an existing one. Another writer is waited
+    for up to `wait` seconds: by default $ARSEARCH_WAIT, then a minute.
     """
-    if not create:
-        read_manifest(folder)
+    if not create and not os.path.lexists(folder / MANIFEST):
+        read_manifest(folder)  # Says why there is none, before anything is written.
     is_made_here = not folder.exists()
     with storage_errors(folder):
         claim(folder)
-        with write_lock(folder):
+        with write_lock(folder, wait) as follows_crash:
+            writer = None
             try:
-                writer = _begin(folder, overwrite, previous)
-                _sweep(folder)
+                if create:
+                    claim(folder)  # A first build that failed meanwhile has given the folder up.
+                if follows_crash:
+                    _sweep(folder)  # This writer may need the room.
+                writer = _begin(folder, create, overwrite, previous)
                 yield writer
             finally:
                 with contextlib.suppress(OSError):
-                    _sweep(folder)
-                    _abandon_if_unused(folder, is_made_here)
+                    if writer and writer.committed:
+                        remove_files(stray_files(folder, writer.committed.file_names))
+                    else:
+                        _sweep(folder)
+                        _abandon_if_unused(folder, is_made_here)
 
 
-def _begin(folder: Path, overwrite: bool, previous: Snapshot | None) -> Writer:
+def _begin(folder: Path, create: bool, overwrite: bool, previous: Snapshot | None) -> Writer:
     if not overwrite:
-        with contextlib.suppress(MissingIndexError):
+        try:
             snapshot = Snapshot.latest(folder, previous)
             return Writer(folder, snapshot.manifest, list(snapshot.parts))
+        except MissingIndexError:
+            if not create:
+                raise
     return Writer(folder, Manifest(Settings(), analyser_fingerprint()), [])
 
 
@@ -141,8 +162,9 @@ def _sweep(folder: Path) -> None:
         keep = set()
     except ArsearchError:
         return
-    sync_folder(folder)
-    remove_data_files(folder, keep)
+    if strays := stray_files(folder, keep):
+        sync_folder(folder)
+        remove_files(strays)
 
 
 def _abandon_if_unused(folder: Path, is_made_here: bool) -> None:

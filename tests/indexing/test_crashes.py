@@ -136,8 +136,9 @@ def test_readers_see_whole_commits_while_writers_are_killed(build):
     ).file_names
 
 
-def test_a_second_writer_is_told_who_holds_the_lock(build):
+def test_a_second_writer_is_told_who_holds_the_lock(build, monkeypatch):
     index = build("نص")
+    monkeypatch.setenv("ARSEARCH_WAIT", "0.02")
     with transaction(index.path), pytest.raises(arsearch.LockedIndexError, match=f"process {os.getpid()} on"):
         index.delete(["0"])
     assert index.delete(["0"]) == 1
