@@ -10,7 +10,7 @@ from typing import Any
 from arsearch.documents import Document, DocumentLike, as_document, as_id
 from arsearch.errors import InputError
 from arsearch.indexing.clashes import FROM_PYTHON, admit
-from arsearch.indexing.families import drop_outdated_pieces
+from arsearch.indexing.families import delete_named, drop_outdated_pieces
 from arsearch.indexing.manifest import FORMAT, MANIFEST
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Snapshot
@@ -185,13 +185,13 @@ class Index:
             self._snapshot = writer.commit()
 
     def delete(self, ids: str | Iterable[str]) -> int:
-        """Delete documents in one atomic commit; return how many of them there were."""
+        """Delete documents, with their pages and passages, in one atomic commit; return how many went."""
         wanted = [as_id(one) for one in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])]
         with self._lock, transaction(self.path, previous=self.snapshot) as writer:
             writer.manifest.require_this_analyser(self.path)
-            deleted = writer.delete(wanted)
+            deletion = delete_named(writer, wanted)
             self._snapshot = writer.commit()
-        return len(deleted)
+        return deletion.documents
 
     def refresh(self) -> bool:
         """Move to the last commit; return whether there was a newer one. Hits in hand stay valid."""
