@@ -1,26 +1,26 @@
 import pytest
-from pdfs import pdf
+from pdfs import arabic, pdf
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
 
 
 def test_each_pdf_page_is_a_document_and_textless_pages_are_named(read, caplog):
-    assert read("a.pdf", pdf([(100, 700, "ماء")], [], [(100, 700, "هواء")], password="")) == [
+    assert read("a.pdf", pdf([arabic(100, 700, "ماء")], [], [arabic(100, 700, "هواء")], password="")) == [
         Document("a.pdf#page=1", "ماء", "", {"page": 1, "parent": "a.pdf"}),
         Document("a.pdf#page=3", "هواء", "", {"page": 3, "parent": "a.pdf"}),
     ]
-    assert "blank or scanned: 2" in caplog.text
+    assert "blank pages: 2" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("runs", "text"),
     [
-        ([(300, 700, "ضوء "), (200, 700, "الشمس")], "ضوء الشمس"),
-        ([(300, 700, "الشم"), (290, 700, "س")], "الشمس"),
-        ([(300, 700, "\ufeb3\ufefc\ufee1")], "سلام"),
+        ([arabic(300, 700, "ضوء "), arabic(276, 700, "الشمس")], "ضوء الشمس"),
+        ([arabic(300, 700, "الشم"), arabic(276, 700, "س")], "الشمس"),
+        ([arabic(300, 700, "\ufeb3\ufefc\ufee1")], "سلام"),
         (
-            [(300, 700, "تنتشر اليوم الطاقة"), (300, 680, "الشمسية"), (300, 660, "فصل")],
+            [arabic(300, 700, "تنتشر اليوم الطاقة"), arabic(300, 680, "الشمسية"), arabic(300, 660, "فصل")],
             "تنتشر اليوم الطاقة الشمسية\nفصل",
         ),
     ],
@@ -33,7 +33,7 @@ def test_pdf_words_are_those_that_a_reader_sees(read, runs, text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (pdf([]), "no text layer"),
+        (pdf([]), "text"),
         (pdf([(1, 1, "ماء")], password="secret"), "encrypted"),
         (b"%PDF-1.7 cut short", "not a readable PDF"),
     ],

@@ -1,9 +1,18 @@
-"""Write small PDFs with an Arabic text layer."""
+"""Write PDFs: with real programs, and glyph by glyph for what no program at hand will do."""
 
 import io
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
 
 import pypdf
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+import pypdfium2
+import pytest
+from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject
+
+SIZE = 12
+ADVANCE = 6
 
 
 def names(**entries):
@@ -14,24 +23,85 @@ def names(**entries):
 def stream_of(text):
     stream = DecodedStreamObject()
     stream.set_data(text.encode())
-    return stream
+    return stream.flate_encode()
 
 
-def pdf(*pages, password=None):
-    """Each page is a list of (x, y, text), whose glyphs are drawn from the left as in any PDF."""
-    letters = {char for page in pages for _, _, text in page for char in text}
-    codes = {char: f"{code:02x}" for code, char in enumerate(sorted(letters), 65)}
-    pairs = "".join(f"<{code}> <{ord(char):04x}>\n" for char, code in codes.items())
+def arabic(right, y, text):
+    """A run of Arabic letters that starts at `right`."""
+    return right - ADVANCE * len(text), y, text[::-1]
+
+
+def pdf(*pages, password=None, listed=None, font_name="Plain"):
+    """Each page is its instructions, or a list of (x, y, glyphs), which are drawn from the left as in any PDF.
+
+    `listed` gives what the font's table says of some glyphs in place of the truth; None leaves one out.
+    """
+    glyphs = {glyph for page in pages if isinstance(page, list) for _, _, run in page for glyph in run}
+    codes = {glyph: f"{code:02x}" for code, glyph in enumerate(sorted(glyphs), 128)}
+    table = {code: (listed or {}).get(glyph, glyph) for glyph, code in codes.items()}
+    pairs = [f"<{code}> <{text.encode('utf-16-be').hex()}>\n" for code, text in table.items() if text is not None]
     writer = pypdf.PdfWriter()
-    table = writer._add_object(stream_of(f"{len(codes)} beginbfchar\n{pairs}endbfchar"))
-    font = names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", ToUnicode=table)
-    for runs in pages:
+    font = names(
+        Type="/Font",
+        Subtype="/TrueType",
+        BaseFont=f"/{font_name}",
+        FontDescriptor=names(FontName=f"/{font_name}"),
+        FirstChar=NumberObject(0),
+        Widths=ArrayObject([NumberObject(1000 * ADVANCE // SIZE)] * 256),
+        ToUnicode=writer._add_object(stream_of(f"{len(pairs)} beginbfchar\n{''.join(pairs)}endbfchar")),
+    )
+    resources = names(Font=names(F=writer._add_object(font)))
+    for content in pages:
+        if isinstance(content, list):
+            shown = [(x, y, "".join(map(codes.get, run))) for x, y, run in content]
+            content = "".join(f"BT /F {SIZE} Tf 1 0 0 1 {x} {y} Tm <{run}> Tj ET\n" for x, y, run in shown)
         page = writer.add_blank_page(600, 800)
-        page[NameObject("/Resources")] = names(Font=names(F=font))
-        shown = [(x, y, "".join(codes[char] for char in reversed(text))) for x, y, text in runs]
-        content = "".join(f"BT /F 12 Tf 1 0 0 1 {x} {y} Tm <{glyphs}> Tj ET\n" for x, y, glyphs in shown)
+        page[NameObject("/Resources")] = resources
         page[NameObject("/Contents")] = writer._add_object(stream_of(content))
     if password is not None:
-        writer.encrypt(password, "owner")
+        writer.encrypt(password, "owner", algorithm="AES-256")
+    return written(writer)
+
+
+def written(writer):
     writer.write(output := io.BytesIO())
     return output.getvalue()
+
+
+def joined(*files):
+    writer = pypdf.PdfWriter()
+    for file in files:
+        writer.append(io.BytesIO(file))
+    return written(writer)
+
+
+def scanned(file, turn=0):
+    """The same pages as pictures."""
+    pictures = [page.render(200 / 72, turn, grayscale=True).to_pil() for page in pypdfium2.PdfDocument(file)]
+    pictures[0].save(output := io.BytesIO(), "PDF", resolution=200, save_all=True, append_images=pictures[1:])
+    return output.getvalue()
+
+
+def web_page(body, font="Noto Naskh Arabic", direction="rtl"):
+    style = f"body {{ font: 15pt/1.7 '{font}' }} section + section {{ break-before: page }}"
+    return f'<!doctype html><html dir="{direction}"><meta charset="utf-8"><style>{style}</style><body>{body}'
+
+
+def by_chromium(html):
+    options = "--headless --no-sandbox --disable-background-networking --no-pdf-header-footer --user-data-dir=profile"
+    return _produce("a.html", html, "chromium", *options.split(), "--print-to-pdf=a.pdf", "a.html")
+
+
+def by_weasyprint(html):
+    import weasyprint
+
+    return weasyprint.HTML(string=html).write_pdf()
+
+
+def _produce(name, content, program, *arguments):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, name).write_text(content, encoding="utf-8")
+        subprocess.run([program, *arguments], cwd=folder, check=True, capture_output=True, timeout=300)
+        return Path(folder, "a.pdf").read_bytes()

@@ -1,0 +1,92 @@
+"""The text layer of a PDF: the text that its pages draw, in reading order, and how far it can be trusted."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from playa.document import Document
+from playa.exceptions import PDFEncryptionError, PDFException
+from playa.font import Font
+from playa.pdftypes import resolve1
+from playa.utils import decode_text
+
+from arsearch.sources.pdf.contents import PageTooLargeError
+from arsearch.sources.pdf.fonts import Typeface, plain
+from arsearch.sources.pdf.glyphs import Drawing, draw
+from arsearch.sources.pdf.layout import read_lines
+from arsearch.sources.pdf.lines import Line, join_lines
+from arsearch.sources.pdf.repairs import repair
+from arsearch.sources.pdf.shapes import UNKNOWN, Glyph
+from arsearch.sources.pdf.wording import Judge, Quality
+from arsearch.sources.streams import Source
+
+# Without a handler, Python prints these libraries' notes on the flaws that they have worked around.
+for _library in ("playa", "fontTools"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+# A page with no more instructions than this, and no image, has no words drawn as outlines either.
+_BLANK_BYTES = 2000
+
+
+class Layer(NamedTuple):
+    text: str
+    sense: float  # The share of its words that make sense.
+    pictured: float = 0  # The share of the page that images cover.
+    is_blank: bool = False
+
+    @property
+    def quality(self) -> Quality:
+        return Quality.of(self.sense)
+
+
+@contextmanager
+def open_layers(source: Source, judge: Judge) -> Iterator[tuple[str, Iterator[Layer]]]:
+    """Give the title in the file's properties, and its pages."""
+    with source.path.open("rb") as stream, source.parsing("PDF"):
+        try:
+            # A PDF that only restricts printing or editing opens with an empty password.
+            document = Document(stream, password="")
+        except PDFEncryptionError:
+            raise source.fault("it is encrypted; save a copy without the password") from None
+        except (PDFException, StopIteration, IndexError):
+            raise source.fault("not a readable PDF: it is damaged, or cut short") from None
+        if document.buffer.rfind(b"startxref") < document.buffer.rfind(b"endobj"):
+            raise source.fault("not a readable PDF: it is cut short")
+        yield _title(document), _layers(source, document, judge)
+
+
+def _title(document: Document) -> str:
+    properties = resolve1(document.trailer.get("Info"))
+    title = resolve1(properties.get("Title")) if isinstance(properties, dict) else None
+    return plain(decode_text(title)).replace(UNKNOWN, "") if isinstance(title, bytes) else ""
+
+
+def _layers(source: Source, document: Document, judge: Judge) -> Iterator[Layer]:
+    # What is learnt of the fonts on one page serves the later ones.
+    typefaces: dict[Font, Typeface] = {}
+    for number, page in enumerate(document.pages, 1):
+        try:
+            drawing = draw(page, typefaces)
+        except PageTooLargeError as limit:
+            raise source.fault(f"the page is over the limit of {limit}", number) from None
+        except Exception:  # On a damaged page the library may raise anything. OCR may still read it.
+            yield Layer("", 0)
+            continue
+        lines = _lines(drawing)
+        text = join_lines(lines)
+        sense = judge.sense(text)
+        # Repairing a garbled page would only make its garbage look like words.
+        if Quality.of(sense) > Quality.GARBLED and repair(_arabic_words(lines), judge):
+            text = join_lines(_lines(draw(page, typefaces)))
+            sense = judge.sense(text)
+        is_blank = not drawing.pictured and drawing.size <= _BLANK_BYTES
+        yield Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank)
+
+
+def _lines(drawing: Drawing) -> list[Line]:
+    return [line for layer in drawing.layers for line in read_lines(layer)]
+
+
+def _arabic_words(lines: list[Line]) -> Iterator[list[Glyph]]:
+    return ([glyph for glyph in reversed(word) if glyph.text >= "ء"] for line in lines for word in line.words)

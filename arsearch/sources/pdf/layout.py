@@ -1,0 +1,161 @@
+"""The order in which a page's lines are read: from the top, and in Arabic the columns from the right.
+
+The page is cut into strips wherever white runs across it. Strips that share a gutter are columns of
+prose, or else the rows of a table, a list or a poem.
+"""
+
+import bisect
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from operator import attrgetter
+from statistics import median
+
+from arsearch.sources.pdf.direction import is_right_to_left, kinds_of
+from arsearch.sources.pdf.lines import Line, Run, find_runs, read_line
+from arsearch.sources.pdf.shapes import Glyph
+
+Block = list[Run]
+Extent = tuple[float, float]
+
+# In ems. What is narrower than a column, such as the numbers of a list, is read with the text beside it.
+_GUTTER = 0.8
+_NARROWEST_COLUMN = 2.5
+_NARROWEST_PROSE = 8
+_FEWEST_PROSE_LINES = 3
+_MAX_DEPTH = 8
+
+
+def read_lines(glyphs: list[Glyph]) -> list[Line]:
+    runs = find_runs(glyphs)
+    return list(_lines(runs, 0)) if runs else []
+
+
+def _lines(block: Block, depth: int) -> Iterator[Line]:
+    among_arabic = _is_arabic(block)
+    for strips in _sharing_gutters(_strips(block)):
+        for band in _bands(strips):
+            rows = _rows(band)
+            columns = _columns(band) if len(rows) > 1 and depth < _MAX_DEPTH else []
+            if len(columns) > 1 and not any(map(_is_figures, columns)):
+                for column in reversed(columns) if among_arabic else columns:
+                    yield from _lines(column, depth + 1)
+            else:
+                yield from (read_line(row, among_arabic) for row in rows)
+
+
+def _is_arabic(block: Block) -> bool:
+    return is_right_to_left(kinds_of(glyph.text for run in block for glyph in run.glyphs))
+
+
+def _strips(block: Block) -> list[Block]:
+    strips: list[Block] = []
+    bottom = float("-inf")
+    for run in sorted(block, key=lambda run: run.baseline - 0.7 * run.size):
+        if run.baseline - 0.7 * run.size > bottom:
+            strips.append([])
+        strips[-1].append(run)
+        bottom = max(bottom, run.baseline + 0.1 * run.size)
+    return strips
+
+
+def _rows(block: Block) -> list[Block]:
+    """Group runs by baseline. Raised and lowered type, being smaller, joins the row beside it."""
+    rows: list[Block] = []
+    main = block[0]
+    for run in sorted(block, key=attrgetter("baseline")):
+        if not rows or run.baseline - main.baseline > 0.5 * min(max(run.size, main.size), 2 * min(run.size, main.size)):
+            rows.append([])
+            main = run
+        rows[-1].append(run)
+        if run.right - run.left > main.right - main.left:
+            main = run
+    return rows
+
+
+def _inked(extents: list[Extent], block: Block) -> list[Extent]:
+    """Add a block to the stretches, from left to right, that gutters part."""
+    gutter = _GUTTER * median(run.size for run in block)
+    merged: list[Extent] = []
+    for left, right in sorted([*extents, *((run.left, run.right) for run in block)]):
+        if merged and left - merged[-1][1] < gutter:
+            merged[-1] = merged[-1][0], max(right, merged[-1][1])
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def _sharing_gutters(strips: list[Block]) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    extents: list[Extent] = []
+    for strip in strips:
+        wider = _inked(extents, strip)
+        if group and not _gutters(wider, strip[0].size):
+            yield group
+            group, wider = [], _inked([], strip)
+        group.append(strip)
+        extents = wider
+    yield group
+
+
+def _gutters(extents: list[Extent], size: float) -> list[float]:
+    """Where each column but the last ends."""
+    wide = [(left, right) for left, right in extents if right - left > _NARROWEST_COLUMN * size]
+    gaps = [(before[1], after[0]) for before, after in itertools.pairwise(extents)]
+    return [
+        max((gap for gap in gaps if before[1] <= gap[0] < after[0]), key=lambda gap: gap[1] - gap[0])[0]
+        for before, after in itertools.pairwise(wide)
+    ]
+
+
+def _columns(block: Block) -> list[Block]:
+    gutters = _gutters(_inked([], block), median(run.size for run in block))
+    columns: list[Block] = [[] for _ in range(len(gutters) + 1)]
+    for run in block:
+        columns[bisect.bisect_left(gutters, run.left)].append(run)
+    return columns
+
+
+def _bands(strips: list[Block]) -> list[Block]:
+    """Keep columns of prose whole. Cut a table between rows: where all above was drawn before all below."""
+    if len(strips) == 1:
+        return strips
+    earliest_below = [*itertools.accumulate((min(run.turn for run in strip) for strip in reversed(strips)), min)]
+    bands: list[Block] = []
+    latest = -1
+    for strip, earliest in zip(strips, reversed(earliest_below), strict=True):
+        if latest < earliest:
+            bands.append([])
+        bands[-1] += strip
+        latest = max(latest, *(run.turn for run in strip))
+    whole = [run for strip in strips for run in strip]
+    # Prose is mostly drawn a column at a time, and seldom straight across.
+    is_across = len(bands) == len(strips)
+    if len(bands) > 1 and (is_across or 2 * max(map(len, bands)) > len(whole)):
+        columns = [_rows(column) for column in _columns(whole)]
+        if len(columns) > 1 and all(map(_is_prose, columns)) and not (is_across and _rhymes(columns)):
+            return [whole]
+    return bands
+
+
+def _is_figures(column: Block) -> bool:
+    """Figures belong to the words beside them, in whatever order they were drawn."""
+    kinds = kinds_of(glyph.text for run in column for glyph in run.glyphs)
+    return len(_rows(column)) > 2 and kinds.count("E") + kinds.count("A") > kinds.count("R") + kinds.count("L")
+
+
+def _is_prose(rows: list[Block]) -> bool:
+    widths = [max(run.right for run in row) - min(run.left for run in row) for row in rows]
+    least = max(0.75 * max(widths), _NARROWEST_PROSE * rows[0][0].size)
+    return len(rows) >= _FEWEST_PROSE_LINES and median(widths) >= least
+
+
+def _rhymes(columns: list[list[Block]]) -> bool:
+    """A poem stands in two columns, but is read across. Its verses rhyme, or else the two halves of each do."""
+    second, first = ([_rhyme(row) for row in rows] for rows in (columns[0], columns[-1]))
+    rhyming = max(Counter(second).most_common(1)[0][1], sum(map(str.__eq__, first, second)))
+    return rhyming > 0.7 * len(second)
+
+
+def _rhyme(row: Block) -> str:
+    return "".join(filter(str.isalpha, read_line(row, True).text)).rstrip("اويى")[-1:]

@@ -1,0 +1,61 @@
+"""Find the glyphs that a file lists under the wrong letter, and the letter that makes words of their words.
+
+Distiller gives آان for كان, and InDesign أعاه for أعلاه. Too few words are wrong for the page to seem garbled.
+"""
+
+import re
+from collections.abc import Iterable
+
+from arsearch.sources.pdf.shapes import UNKNOWN, Glyph, Shape
+from arsearch.sources.pdf.wording import Judge, spelling
+
+_READINGS = [*"ابتثجحخدذرزسشصضطظعغفقكلمنهويةىءأإآؤئ", "لا", "لأ", "لإ", "لآ"]
+_LETTERS = re.compile(f"[ء-يٱ-ۓ{UNKNOWN}]+")
+# Short words prove little, as most strings of three letters are words.
+_SHORTEST_WORD = 3
+_FEWEST_MENDED = 4
+_MOST_CONTEXTS = 16
+
+
+def repair(words: Iterable[list[Glyph]], judge: Judge) -> bool:
+    """Correct shapes by what these words, each in reading order, add to the evidence. Return whether any was."""
+    repaired = False
+    shapes = _add_contexts(words)
+    known = judge.known({word for shape in shapes for word in _words(shape, shape.text)})
+    for shape in shapes:
+        wrong = sum(word not in known for word in _words(shape, shape.text))
+        if wrong >= max(_FEWEST_MENDED, len(shape.contexts) / 3) and (reading := _best_reading(shape, judge)):
+            shape.text, repaired = reading, True
+    return repaired
+
+
+def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
+    grown: dict[Shape, None] = {}
+    for word in words:
+        shapes = [glyph.shape for glyph in word]
+        wanting = [(at, shape) for at, shape in enumerate(shapes) if shape and len(shape.contexts) < _MOST_CONTEXTS]
+        if not wanting or len(word) < _SHORTEST_WORD:
+            continue
+        texts = [spelling(glyph.text) for glyph in word]
+        for at, shape in wanting:
+            context = "".join(texts[:at]).replace(UNKNOWN, ""), "".join(texts[at + 1 :]).replace(UNKNOWN, "")
+            is_telling = shapes.count(shape) == 1 and _LETTERS.fullmatch(shape.text) and context not in shape.contexts
+            if is_telling and _LETTERS.fullmatch("".join(context)):
+                shape.contexts.add(context)
+                grown[shape] = None
+    return list(grown)
+
+
+def _words(shape: Shape, reading: str) -> list[str]:
+    return [before + reading.strip(UNKNOWN) + after for before, after in shape.contexts]
+
+
+def _best_reading(shape: Shape, judge: Judge) -> str | None:
+    """Of the readings that make words of all the contexts, that which makes the commonest."""
+    backwards = shape.text[::-1]  # Some programs list a ligature's letters from the left.
+    readings = {reading: _words(shape, reading) for reading in [*_READINGS, backwards]}
+    weights = judge.weigh({word for words in readings.values() for word in words})
+    scores = {reading: [weights[word] for word in words] for reading, words in readings.items()}
+    # Among many words, one may be a name.
+    fitting = [reading for reading, score in scores.items() if score.count(0) <= len(score) // 10]
+    return max(fitting, key=lambda reading: sum(scores[reading]), default=None)
