@@ -15,6 +15,7 @@ from arsearch.evaluation.collection import open_collection
 from arsearch.evaluation.experiment import Design, Experiment
 from arsearch.evaluation.running import run_experiment
 from arsearch.evaluation.systems import GRID
+from arsearch.evaluation.tuning import DEFAULT_FOLDS
 
 FORMATS = ("table", "json", "csv", "markdown", "latex")
 ANPE_SYSTEMS = ("term:cosine", "phrase:cosine")
@@ -27,7 +28,9 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @index_option
 @click.option("--queries", type=_FILE, help="Topics: TSV, JSON Lines, TREC topics, or a query a line.")
 @click.option("--qrels", type=_FILE, help="Judgments, in TREC's layout or BEIR's.")
+@click.option("--topic-fields", metavar="F,F...", help="What makes a query, such as title,desc,narr.  [default: title]")
 @tagger_option
+@click.option("--passages", type=click.IntRange(1), metavar="WORDS", help="Index the corpus in passages of this size.")
 @click.option(
     "-s",
     "--system",
@@ -35,13 +38,15 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
     multiple=True,
     metavar="SYSTEM",
     help="A system to run; repeat for more. For example: term+phrase, root:cosine, phrase:loose, phrase:top=500,"
-    " phrase:threshold=2, whoosh, run:FILE.  [default: grid, which is each unit and all, with both models]",
+    " light10, isri, snowball, ngrams, term:stop=FILE, all:expand, all:k1=0.9:b=0.4, all:root=0.5,1,2 (a sweep),"
+    " whoosh, run:FILE.  [default: grid, which is each unit and all, with both models]",
 )
 @click.option("-m", "--measure", "measures", multiple=True, metavar="NAME", help="Add a measure, such as P@5 or RR.")
 @click.option("-k", "--cutoff", type=click.IntRange(1), help="Keep each query's best hits only.  [default: all]")
 @click.option("--threshold", type=float, help="Keep only the hits that score at least this.")
 @click.option("--baseline", metavar="SYSTEM", help="Test the other systems against this one.")
-@click.option("--compare-on", default="ndcg@10", show_default=True, metavar="NAME", help="The measure to test.")
+@click.option("--compare-on", default="ndcg@10", show_default=True, metavar="NAME", help="The measure to test or tune.")
+@click.option("--folds", type=click.IntRange(2), default=DEFAULT_FOLDS, show_default=True, help="A sweep's folds.")
 @click.option("--timing", is_flag=True, help="Also time top-10 queries.")
 @click.option("--per-query", is_flag=True, help="Show each query: by default, single terms beside noun phrases.")
 @click.option("--format", "layout", type=click.Choice(FORMATS, case_sensitive=False), default="table")
@@ -55,7 +60,9 @@ def bench(
     index_path: Path,
     queries: Path | None,
     qrels: Path | None,
+    topic_fields: str | None,
     tagger: str | None,
+    passages: int | None,
     systems: tuple[str, ...],
     per_query: bool,
     layout: str,
@@ -82,7 +89,15 @@ def bench(
     is_named = click.get_current_context().get_parameter_source("index_path") is ParameterSource.COMMANDLINE
     index = index_path if is_named or not collection else None
     opening = open_collection(
-        collection, split=split, index=index, queries=queries, qrels=qrels, tagger=tagger, progress=progress_bar
+        collection,
+        split=split,
+        index=index,
+        queries=queries,
+        qrels=qrels,
+        topic_fields=topic_fields,
+        tagger=tagger,
+        passages=passages,
+        progress=progress_bar,
     )
     with showing_warnings(), opening as opened:
         experiment = run_experiment(

@@ -1,9 +1,10 @@
 """An experiment: its design, and what each system measured."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from arsearch.errors import InputError
 from arsearch.evaluation import significance
 from arsearch.evaluation.collection import Collection
 from arsearch.evaluation.measures import STANDARD, measure_key
-from arsearch.evaluation.systems import GRID, System, parse_systems
+from arsearch.evaluation.systems import GRID, Named, System, TermsFunction, name_functions, parse_systems
+from arsearch.evaluation.tuning import DEFAULT_FOLDS, Tuning
+from arsearch.indexing.units import UNITS
 from arsearch.retrieval.rankings import DEFAULT_MODEL
 
 Row = dict[str, Any]
@@ -21,24 +24,56 @@ TIMED_DEPTH = 10  # The hits asked of a query that is timed.
 
 @dataclass(frozen=True)
 class Design:
-    """What to run and what to measure. A `cutoff` or a score `threshold` shortens every ranking."""
+    """What to run and what to measure. A `cutoff` or a score `threshold` shortens every ranking.
 
-    systems: str | Sequence[str] = GRID
+    `compare_on` is the measure that is tested, and that a sweep's `folds` choose by.
+    """
+
+    systems: Named | Iterable[Named] = GRID
     measures: str | Sequence[str] = ()
     cutoff: int | None = None
     threshold: float | None = None
-    baseline: str | None = None
+    baseline: Named | None = None
     compare_on: str = "ndcg@10"
     timing: bool = False
+    folds: int = DEFAULT_FOLDS
+    stop_lists: Mapping[str, Iterable[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.cutoff is not None and not (isinstance(self.cutoff, int) and self.cutoff > 0):
             raise InputError(f"the cut-off must be a whole number, 1 or more, not {self.cutoff!r}")
         if self.threshold is not None and not math.isfinite(self.threshold):
             raise InputError(f"the threshold must be a finite number, not {self.threshold}")
-        if len({system.unit for system in parse_systems(self.baseline or ())}) > 1:
+        if not (isinstance(self.folds, int) and self.folds > 1):
+            raise InputError(f"the number of folds must be a whole number, 2 or more, not {self.folds!r}")
+        if not isinstance(self.stop_lists, Mapping):
+            raise InputError('stop_lists must be lists of words by name, as in {"short": words} for term:stop=short')
+        if len({system.unit for system in self.baselines()}) > 1:
             raise InputError(f"the baseline must be one system, not {self.baseline!r}")
-        parse_systems(self.systems)
+        if not self.named_systems():
+            raise InputError("there are no systems to compare")
+
+    def named_systems(self, units: Sequence[str] = UNITS) -> list[System]:
+        return parse_systems(name_functions(self._given)[0], units, self._functions)
+
+    def baselines(self) -> list[System]:
+        return parse_systems(name_functions(self._given_baseline)[0], UNITS, self._functions)
+
+    @cached_property
+    def _given(self) -> list[Named]:
+        is_one = isinstance(self.systems, str | Mapping) or not isinstance(self.systems, Iterable)
+        return cast(list[Named], [self.systems] if is_one else list(cast(Iterable[Named], self.systems)))
+
+    @property
+    def _given_baseline(self) -> list[Named]:
+        return [self.baseline] if self.baseline else []
+
+    @cached_property
+    def _functions(self) -> dict[str, TermsFunction]:
+        return name_functions(self._given + self._given_baseline)[1]
+
+    def with_baseline(self, baseline: str) -> "Design":
+        return replace(self, systems=self._given, baseline=baseline)
 
     @property
     def measure_names(self) -> list[str]:
@@ -55,6 +90,7 @@ class Result:
     retrieved: Array
     curves: Array
     costs: dict[str, float] = field(default_factory=dict)
+    tuning: Tuning | None = None
 
 
 @dataclass
@@ -65,7 +101,7 @@ class Experiment:
 
     def baseline_of(self, result: Result) -> Result | None:
         """A baseline named without a model stands for the one with the system's own model."""
-        named = parse_systems(self.design.baseline or ())
+        named = self.design.baselines()
         found = [other for other in self.results if other.system in named]
         found.sort(key=lambda other: (other.system.model != result.system.model, other.system.model != DEFAULT_MODEL))
         return found[0] if found and found[0] is not result else None
@@ -92,6 +128,9 @@ class Experiment:
             if baseline := self.baseline_of(result):
                 row |= {"baseline": baseline.system.name, "compared_on": measure_key(self.design.compare_on)}
                 row |= comparisons[result.system]._asdict()
+            if tuning := result.tuning:
+                row |= {"best": tuning.best.unit, "chosen": [setting.unit for setting in tuning.chosen]}
+                row["sweep"] = {setting.unit: mean for setting, mean in tuning.means.items()}
             rows.append(row | {"interpolated_precision": result.curves.mean(axis=0).tolist()})
         return rows
 

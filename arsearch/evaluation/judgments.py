@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import mode
 
+from arsearch.evaluation.memory import Argument, Origin, judgment_records
 from arsearch.evaluation.rows import (
     QUERY_ID_NAMES,
     SEPARATORS,
@@ -34,18 +35,28 @@ _EXPECTED = "expected a query, a document and a whole grade, as in: q1 0 d7 2"
 
 def read_judgments(path: Path) -> Judgments:
     """A grade of 1 or more is relevant. A judgment may be repeated, but not contradicted."""
-    judgments: Judgments = {}
     with open_source(path) as source:
         records = structured_records(source)
-        for line, cells in _from_text(source) if records is None else _from_records(source, records):
-            query, document, grade = trec_id(id_text(cells[0])), trec_id(cells[1]), _GRADE.fullmatch(cells[2])
-            if not (query and document and grade):
-                raise source.fault(_EXPECTED, line)
-            earlier = judgments.setdefault(query, {}).setdefault(document, int(grade[1]))
-            if earlier != int(grade[1]):
-                raise source.fault(f"the query {query} already gives {document} the grade {earlier}", line)
-        if not judgments:
-            raise source.fault("it holds no judgments")
+        return _gathered(source, _from_text(source) if records is None else _from_records(source, records))
+
+
+def as_judgments(given: object) -> Judgments:
+    """Take grades by query and document, rows of the three, or a DataFrame."""
+    origin = Argument("qrels")
+    return _gathered(origin, _from_records(origin, judgment_records(origin, given)))
+
+
+def _gathered(origin: Origin, rows: Iterable[Row]) -> Judgments:
+    judgments: Judgments = {}
+    for line, cells in rows:
+        query, document, grade = trec_id(id_text(cells[0])), trec_id(cells[1]), _GRADE.fullmatch(cells[2])
+        if not (query and document and grade):
+            raise origin.fault(_EXPECTED, line)
+        earlier = judgments.setdefault(query, {}).setdefault(document, int(grade[1]))
+        if earlier != int(grade[1]):
+            raise origin.fault(f"the query {query} already gives {document} the grade {earlier}", line)
+    if not judgments:
+        raise origin.fault("it holds no judgments")
     return judgments
 
 
@@ -54,12 +65,14 @@ def _named_columns(header: list[str]) -> list[int] | None:
     return columns if len(columns) == len(_COLUMN_NAMES) else None
 
 
-def _from_records(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Row]:
+def _from_records(origin: Origin, records: Iterable[tuple[int, Record]]) -> Iterator[Row]:
     for line, record in records:
         if not (columns := _named_columns(list(record))):
-            raise source.fault(f"expected query-id, corpus-id and score among {', '.join(record):.200}", line)
-        values = [value if isinstance(value, str) else id_text(value) for value in record.values()]
-        yield line, [values[column] for column in columns]
+            raise origin.fault(f"expected query-id, corpus-id and score among {', '.join(record):.200}", line)
+        values = list(record.values())
+        query, document, grade = (values[column] for column in columns)
+        grade = int(grade) if isinstance(grade, bool) else grade
+        yield line, [id_text(query), document if isinstance(document, str) else id_text(document), id_text(grade)]
 
 
 def _is_judgment(cells: list[str]) -> bool:
@@ -77,12 +90,13 @@ def _from_text(source: Source) -> Iterator[Row]:
                 if cells != header:
                     yield line, [cells[column] for column in columns]
             return
+    rows = [(line, cells) for line, cells in rows if not cells[0].startswith("#")]
     width = mode([len(cells) for _, cells in rows if _is_judgment(cells)] or [0])
     has_begun = False
     for line, cells in rows:
         if _is_judgment(cells) and len(cells) == width:
             has_begun = True
             yield line, [cells[0], *cells[-2:]]
-        # A comment may stand anywhere, and a title or an unknown header above the first judgment.
-        elif not cells[0].startswith("#") and (has_begun or (len(cells) > 1 and any(map(str.isdigit, cells[0])))):
+        # A title or an unknown header may stand above the first judgment.
+        elif has_begun or (len(cells) > 1 and any(map(str.isdigit, cells[0]))):
             raise source.fault(_EXPECTED, line)

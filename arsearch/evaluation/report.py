@@ -1,7 +1,8 @@
 """An experiment as one HTML page, with no script and nothing to fetch."""
 
+import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from html import escape
 from importlib import metadata, resources
 from typing import Any
@@ -17,6 +18,8 @@ from arsearch.evaluation.tables import Table, cell_text, heading, summary_tables
 
 LISTED_QUERIES, LISTED_CHARACTERS = 5, 160
 _QUERY_COLUMN = "text"
+# Packages that can change a figure, by their modules.
+_LIBRARIES = {"scipy": "scipy", "ir_measures": "ir-measures", "nltk": "nltk", "Stemmer": "PyStemmer"}
 
 
 def render_report(experiment: Experiment) -> str:
@@ -24,7 +27,7 @@ def render_report(experiment: Experiment) -> str:
     if not experiment.design.baseline:
         systems = [result.system for result in experiment.results]
         baseline = "term" if any(system.unit == "term" for system in systems) else systems[0].name
-        experiment = replace(experiment, design=replace(experiment.design, baseline=baseline))
+        experiment = replace(experiment, design=experiment.design.with_baseline(baseline))
     style = resources.files("arsearch.evaluation").joinpath("report.css").read_text(encoding="utf-8")
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -86,8 +89,11 @@ def _by_query(experiment: Experiment, result: Result, baseline: Result, differen
 def _settings(experiment: Experiment) -> Table:
     info = experiment.collection.index.info()
     settings: dict[str, Any] = {"arsearch": __version__}
-    settings |= {package: metadata.version(package) for package in ("ir-measures", "scipy")}
-    settings |= {key: info[key] for key in ("analyser", "tagger", "units")} | asdict(experiment.design)
+    settings |= {package: metadata.version(package) for module, package in _LIBRARIES.items() if module in sys.modules}
+    settings |= {key: info[key] for key in ("analyser", "tagger", "units")} | experiment.collection.settings
+    settings["systems"] = [result.system.name for result in experiment.results]
+    settings["baseline"] = [system.name for system in experiment.design.baselines()]
+    settings |= {key: getattr(experiment.design, key) for key in ("cutoff", "threshold", "compare_on", "folds")}
     kernels = "compiled" if mode.compiled else "interpreted"
     settings["measures"] = experiment.design.measure_names
     settings["timing"] = f"top {TIMED_DEPTH}, a query at a time, {kernels} kernels"

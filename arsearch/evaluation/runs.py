@@ -9,6 +9,7 @@ from arsearch.sources.streams import open_source
 
 # With the control characters, which a terminal would obey and C programs take for a string's end.
 _WHITE_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
+_CELL = re.compile(r"\S+", re.ASCII)  # Only what C takes for white space separates columns.
 
 
 def trec_id(name: str) -> str:
@@ -17,20 +18,20 @@ def trec_id(name: str) -> str:
 
 
 def trec_line(query: str, document: str, rank: int, score: float, name: str) -> str:
-    """Nine digits restore any float32, so trec_eval sees the same order and the same ties."""
-    return f"{trec_id(query)} Q0 {trec_id(document)} {rank} {score:.9g} {trec_id(name)}"
+    """The score is exact as a double, so trec_eval sees the same order and the same ties."""
+    return f"{trec_id(query)} Q0 {trec_id(document)} {rank} {float(score)!r} {trec_id(name)}"
 
 
 def read_run(path: Path) -> dict[str, dict[str, float]]:
-    """Return each query's scores by document. As in trec_eval, the ranks are ignored."""
+    """Return each query's scores by document. As in trec_eval, ranks and columns past the sixth are ignored."""
     run: dict[str, dict[str, float]] = {}
     with open_source(path) as source:
-        for line, cells in enumerate(map(str.split, source.lines()), 1):
+        for line, cells in enumerate(map(_CELL.findall, source.lines()), 1):
             if not cells or cells[0].startswith(("#", "\x1a")):
                 continue
-            if len(cells) != 6:
+            if len(cells) < 6:
                 raise source.fault(f"expected query, Q0, document, rank, score and name, not {len(cells)} cells", line)
-            query, _, document, _, text, _ = cells
+            query, document, text = trec_id(cells[0]), trec_id(cells[2]), cells[4]
             try:
                 score = float(text)
             except ValueError:

@@ -1,9 +1,11 @@
 """Read topics: a table of ids and texts, JSON Lines, TREC topics, or one query a line."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
+from arsearch.evaluation.memory import Argument, Origin, topic_records
 from arsearch.evaluation.rows import (
     QUERY_ID_NAMES,
     SEPARATORS,
@@ -16,7 +18,7 @@ from arsearch.evaluation.rows import (
     structured_records,
 )
 from arsearch.retrieval.query import MAX_QUERY_CHARACTERS
-from arsearch.sources.fields import Record
+from arsearch.sources.fields import Record, fold_name
 from arsearch.sources.formats import Format, format_of_name
 from arsearch.sources.streams import Source, open_source
 
@@ -25,34 +27,88 @@ Topic = tuple[int, str, str]
 
 _ID_NAMES = f"id {QUERY_ID_NAMES} num number المعرف الرقم"
 _TEXT_NAMES = "query query_text question text title topic الاستعلام السؤال النص العنوان الموضوع"
+_TREC_FIELDS = ("title العنوان", "desc description الوصف", "narr narrative السرد")
 _CODE = re.compile(r"[^\s\d]*+\d\S*+")
 
 
-def read_topics(path: Path | None) -> dict[str, str]:
-    """Return each topic's text by its id. None is standard input; a topic without an id gets its line number."""
-    topics: dict[str, str] = {}
+def read_topics(path: Path | None, fields: Sequence[str] = ()) -> dict[str, str]:
+    """Return each topic's text by its id. None is standard input; a topic without an id gets its line number.
+
+    `fields` are joined to make the text, in place of the title or the query.
+    """
     with open_source(path) as source:
         records = structured_records(source)
-        for line, name, text in _from_text(source) if records is None else _from_records(source, records):
-            if not name:
-                raise source.fault("the topic has no id", line)
-            if name in topics:
-                raise source.fault(f"the topic id {name} is repeated", line)
-            if len(text) > MAX_QUERY_CHARACTERS:
-                raise source.fault(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters", line)
-            topics[name] = " ".join(text.split())
-        if not topics:
-            raise source.fault("it holds no topics")
+        if records is None and fields:
+            records = _below_header(source, fields)
+        return _gathered(source, _from_text(source) if records is None else _from_records(source, records, fields))
+
+
+def as_topics(given: object, fields: Sequence[str] = ()) -> dict[str, str]:
+    """Take texts by id, a list of texts, pairs or records, or a DataFrame."""
+    origin = Argument("queries")
+    return _gathered(origin, _from_records(origin, topic_records(origin, given), fields))
+
+
+def parse_fields(fields: str | Iterable[str] | None) -> list[str]:
+    """Read names, or one string of them joined by commas or plus signs."""
+    names = re.split("[+,]", fields) if isinstance(fields, str) else fields or ()
+    return list(dict.fromkeys(filter(None, map(str.strip, names))))
+
+
+def _gathered(origin: Origin, rows: Iterable[Topic]) -> dict[str, str]:
+    topics: dict[str, str] = {}
+    for line, name, text in rows:
+        if not name:
+            raise origin.fault("the topic has no id", line)
+        if name in topics:
+            raise origin.fault(f"the topic id {name} is repeated", line)
+        if len(text) > MAX_QUERY_CHARACTERS:
+            raise origin.fault(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters", line)
+        topics[name] = " ".join(text.split())
+    if not topics:
+        raise origin.fault("it holds no topics")
     return topics
 
 
-def _from_records(source: Source, records: Iterable[tuple[int, Record]]) -> Iterator[Topic]:
+def _from_records(origin: Origin, records: Iterable[tuple[int, Record]], fields: Sequence[str]) -> Iterator[Topic]:
+    """A topic may lack some of the fields, but a field that all lack is mistyped."""
+    spellings = {field: _spellings(field) for field in fields} or {"query or text": _TEXT_NAMES}
+    unseen, names = dict.fromkeys(fields), []
     for line, record in records:
         names, values = list(record), list(record.values())
-        name, text = column_named(names, _ID_NAMES), column_named(names, _TEXT_NAMES)
-        if text is None or not isinstance(values[text], str | int | float):
-            raise source.fault(f"no query or text field, with text in it, among {', '.join(names):.200}", line)
-        yield line, str(line) if name is None else id_text(values[name]), str(values[text])
+        columns = {field: column_named(names, own) for field, own in spellings.items()}
+        texts = {f: values[c] for f, c in columns.items() if c is not None and isinstance(values[c], str | int | float)}
+        if not texts:
+            raise origin.fault(_no_field(" or ".join(spellings), names), line)
+        unseen = {field: None for field in unseen if field not in texts}
+        name = column_named(names, _ID_NAMES)
+        # A full stop keeps a phrase from spanning two fields.
+        yield line, str(line) if name is None else id_text(values[name]), " . ".join(map(str, texts.values()))
+    if unseen and names:
+        raise origin.fault(_no_field(" or ".join(unseen), names))
+
+
+def _spellings(field: str) -> str:
+    own = fold_name(field)
+    return " ".join([own, *(names for names in _TREC_FIELDS if own in map(fold_name, names.split()))])
+
+
+def _no_field(wanted: str, names: Iterable[str]) -> str:
+    return f"no {wanted} field, with text in it, among {', '.join(names):.200}"
+
+
+def _below_header(source: Source, fields: Sequence[str]) -> Iterator[tuple[int, Record]]:
+    def is_header(cells: list[str]) -> bool:
+        return all(column_named(cells, _spellings(field)) is not None for field in fields)
+
+    if not (separator := best_separator(source, SEPARATORS, lambda _, cells: is_header(cells))):
+        raise source.fault(f"no header names the fields {', '.join(fields)}")
+    rows = split_rows(source, separator)
+    header = next(cells for _, cells in rows if is_header(cells))
+    for line, cells in rows:
+        if len(cells) > len(header):
+            raise source.fault(f"the row has {len(cells)} cells and the header {len(header)}", line)
+        yield line, {name: cell or None for name, cell in zip_longest(header, cells)}
 
 
 def _from_text(source: Source) -> Iterable[Topic]:

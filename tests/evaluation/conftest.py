@@ -64,5 +64,18 @@ def small_beir(make_beir):
 
 
 @pytest.fixture
+def scores(tmp_path_factory):
+    """Run one system, and return its exported scores by query and document."""
+
+    def scores(*collection, **options):
+        folder = tmp_path_factory.mktemp("runs")
+        arsearch.benchmark(*collection, runs=folder, **options)
+        (path,) = folder.glob("*.run")
+        return {(cells[0], cells[2]): float(cells[4]) for cells in map(str.split, path.read_text("utf-8").splitlines())}
+
+    return scores
+
+
+@pytest.fixture
 def run_cli():
     return lambda *arguments, **options: CliRunner().invoke(main, list(map(str, arguments)), **options)

@@ -41,10 +41,46 @@ def test_what_each_reading_retrieves(small_beir, tmp_path, system, documents):
     assert retrieved(small_beir, tmp_path / "runs", system) == set(documents)
 
 
-@pytest.mark.parametrize("name", ["stem", "term:loose", "root:top=3", "phrase:top=0", "phrase:threshold=nan", "run:"])
+WRONG = """stem term:loose root:top=3 phrase:top=0 phrase:threshold=nan run: term:b=2 term:k1=-1 term:k1= all:k1=1,,2
+term:k1=1:cosine term:cosine:k1=1 term:bm25:cosine term:root=2 term:title=1 term:expand all:expand=1 light10:n=3
+all:stop=none all:b=0:b=1 whoosh:k1=1 light10+term"""
+
+
+@pytest.mark.parametrize("name", WRONG.split())
 def test_a_wrong_system_is_refused(name):
     with pytest.raises(arsearch.InputError, match="system"):
         parse_systems(name)
+
+
+def test_a_name_has_one_spelling_that_reads_back():
+    (system,) = parse_systems(r" Light10 : B=.40 : stop=C:\Lists\Short.txt : k1=0.9, 1.0")
+    assert system.name == r"light10:stop=C:\Lists\Short.txt:k1=0.9,1:b=0.4:bm25"
+    assert parse_systems(system.name) == [system]
+
+
+def test_weights_scale_each_units_own_scores(sample_files, scores):
+    terms, roots, both = (
+        scores(**sample_files, systems=f"{name}:bm25") for name in ("term", "root", "term+root:term=2:root=0.5")
+    )
+    assert both == pytest.approx({key: 2 * terms.get(key, 0) + 0.5 * roots.get(key, 0) for key in terms | roots}, 1e-5)
+    with pytest.raises(arsearch.InputError, match="weight"):
+        scores(**sample_files, systems="term:term=0")
+
+
+def test_expand_ranks_as_search_does(sample_files, scores):
+    index, query = arsearch.open_index(sample_files["index"]), "الطاقة الشمسية في الصحراء"
+    found = scores(**sample_files | {"queries": {"q01": query}}, systems="all:expand", cutoff=10)
+    assert found == {("q01", hit.id): hit.score for hit in index.search(query, expand=True)}
+    assert found != {("q01", hit.id): hit.score for hit in index.search(query)}
+
+
+def test_a_selection_of_phrases_has_its_own_size(sample_files):
+    names = ["phrase", "phrase:threshold=0", "phrase:top=200", "phrase:threshold=99", "term", "term+phrase:top=200"]
+    whole, every, few, none, terms, both = arsearch.benchmark(**sample_files, systems=[f"{n}:bm25" for n in names])
+    assert (every["vocabulary"], every["bytes"]) == (whole["vocabulary"], pytest.approx(whole["bytes"], 0.05))
+    assert few["vocabulary"] == 200 and 0 < few["bytes"] < whole["bytes"] / 2
+    assert (none["vocabulary"], none["bytes"]) == (0, 0)
+    assert [both[key] for key in ("vocabulary", "bytes")] == [terms[key] + few[key] for key in ("vocabulary", "bytes")]
 
 
 def test_an_updated_index_measures_as_a_fresh_one(sample_files, tmp_path):

@@ -1,6 +1,7 @@
+import sys
+
 import numpy as np
 import pytest
-import pytrec_eval
 from scipy import stats
 
 import arsearch
@@ -14,13 +15,22 @@ TREC_NAMES = {
     "ndcg@10": "ndcg_cut_10",
     "p@5": "P_5",
     "RR": "recip_rank",
+    "P@100": "P_100",
+    "R@5": "recall_5",
+    "AP@5": "map_cut_5",
+    "nDCG@5": "ndcg_cut_5",
+    "nDCG": "ndcg",
+    "Rprec": "Rprec",
+    "Success@1": "success_1",
+    "Bpref": "bpref",
 }
 
 
 @pytest.mark.parametrize("limits", [{}, {"cutoff": 7}, {"threshold": 0.6}])
 def test_measures_equal_trec_evals_on_the_exported_runs(tied_beir, tmp_path, limits):
+    pytrec_eval = pytest.importorskip("pytrec_eval")
     systems = ["term", "phrase", "all:bm25"]
-    rows = arsearch.benchmark(tied_beir, systems=systems, measures=["p@5", "RR"], runs=tmp_path, **limits)
+    rows = arsearch.benchmark(tied_beir, systems=systems, measures=list(TREC_NAMES), runs=tmp_path, **limits)
     judgments = pytrec_eval.parse_qrel((tmp_path / "evaluated.qrels").read_text().splitlines())
     evaluator = pytrec_eval.RelevanceEvaluator(judgments, {*TREC_NAMES.values(), "iprec_at_recall"})
     assert len(rows) == 5
@@ -43,6 +53,22 @@ def test_an_exported_run_measures_the_same_from_outside(tied_beir, tmp_path):
     baseline, outside = arsearch.benchmark(tied_beir, systems=f"run:{shuffled}", baseline="term")
     assert baseline == own
     assert (outside["map"], outside["ties"], outside["p_holm"]) == (own["map"], 28, 1)
+
+
+def test_an_outside_run_keeps_an_order_that_only_doubles_hold(small_beir, tmp_path, scores):
+    # As float32 these scores tie, and the id c would come first. trec_eval ignores the seventh column.
+    (tmp_path / "run").write_text("# by hand\nq1 Q0 c 1 16777216 x\nq1 Q0 a 2 16777217 x some note\n")
+    options = {"systems": f"run:{tmp_path / 'run'}", "measures": "RR@1"}
+    assert arsearch.benchmark(small_beir, **options, per_query=True)[0]["RR@1"] == 1
+    assert list(scores(small_beir, **options).items()) == [(("q1", "a"), 16777217), (("q1", "c"), 16777216)]
+
+
+def test_the_usual_measures_need_no_extra(small_beir, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ir_measures", None)
+    (row,) = arsearch.benchmark(small_beir, systems="phrase:bm25", measures=["P@5", "mrr@10"], report=tmp_path / "r")
+    assert (row["P@5"], row["mrr@10"]) == (0.1, 0.5)
+    with pytest.raises(arsearch.MissingExtraError, match=r"'Bpref' is none of P@k.*\[measures\]"):
+        arsearch.benchmark(small_beir, measures="Bpref")
 
 
 def test_a_comparison_is_scipys_paired_test():

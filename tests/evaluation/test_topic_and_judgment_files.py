@@ -7,7 +7,7 @@ import pytest
 from arsearch import InputError
 from arsearch.evaluation.judgments import read_judgments
 from arsearch.evaluation.runs import read_run, trec_line
-from arsearch.evaluation.topics import read_topics
+from arsearch.evaluation.topics import parse_fields, read_topics
 
 SUN, RIGHTS = "الطاقة الشمسية", "حقوق الإنسان، والطفل"
 
@@ -97,7 +97,32 @@ def test_a_fault_names_its_line(tmp_path, read, text, message):
         read(saved(tmp_path, "f", text))
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "topics",
+            "<top>\n<num> Number: AR1\n<title> أ\n<desc> Description:\nب\n<narr> Narrative:\nج\nد\n</top>"
+            "<top><num>AR2<title>هـ<desc>و</top>",
+        ),
+        ("t.csv", "Topics\nID,Title,Description,Narrative\nAR1,أ,ب,ج د\nAR2,هـ,و,\n"),
+    ],
+)
+def test_descriptions_and_narratives(tmp_path, name, text):
+    path = saved(tmp_path, name, text)
+    assert read_topics(path) == read_topics(path, ["title"]) == {"AR1": "أ", "AR2": "هـ"}
+    assert read_topics(path, ["description"]) == {"AR1": "ب", "AR2": "و"}
+    assert read_topics(path, parse_fields("Title+desc, narr")) == {"AR1": "أ . ب . ج د", "AR2": "هـ . و"}
+    with pytest.raises(InputError, match="dsc"):
+        read_topics(path, ["title", "dsc"])
+
+
+def test_a_comment_is_no_judgment_and_only_ascii_spaces_part_a_run(tmp_path):
+    assert read_judgments(saved(tmp_path, "qrels", "# round 2\n#q1 0 d1 0\nq1 0 d1 1\n")) == {"q1": {"d1": 1}}
+    assert read_run(saved(tmp_path, "run", "q1 Q0 d\u00a01 7 0.5 x\n")) == {"q1": {"d%C2%A01": 0.5}}
+
+
 def test_a_run_line_has_six_columns_and_its_exact_score():
     assert trec_line("q 1", "ملف\u00a0أ\n", 1, 0.5, "my run") == "q%201 Q0 ملف%C2%A0أ%0A 1 0.5 my%20run"
-    scores = np.random.default_rng(0).lognormal(0, 5, 2000).astype(np.float32)
-    assert [np.float32(trec_line("q", "d", 1, score, "x").split()[4]) for score in scores.tolist()] == list(scores)
+    scores = np.random.default_rng(0).lognormal(0, 5, 2000)
+    assert [float(trec_line("q", "d", 1, score, "x").split()[4]) for score in scores] == list(scores)
