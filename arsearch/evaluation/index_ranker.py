@@ -116,7 +116,7 @@ def _selection_sizes(engine: Engine, selected: set[str]) -> tuple[int, int]:
     total = 0
     for position, chunks in values.items():
         if len(own := np.concatenate(chunks)):
-            lengths = engine.parts[position].segment.contents.lengths[PHRASE]
+            lengths = engine.parts[position].segment.contents.lengths[PHRASE].astype(np.int32)
             packed = pack_postings(np.pad(own, (0, BLOCK)), len(own), own.max() + BLOCK + 1, lengths)
             total += stored_bytes(packed, 0, END)
     return len(selected), total

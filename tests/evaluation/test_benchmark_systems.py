@@ -74,7 +74,7 @@ def test_expand_ranks_as_search_does(sample_files, scores):
     assert found != {("q01", hit.id): hit.score for hit in index.search(query)}
 
 
-def test_a_selection_of_phrases_has_its_own_size(sample_files):
+def test_a_selection_of_phrases_has_its_own_size(sample_files, both_ways):
     names = ["phrase", "phrase:threshold=0", "phrase:top=200", "phrase:threshold=99", "term", "term+phrase:top=200"]
     whole, every, few, none, terms, both = arsearch.benchmark(**sample_files, systems=[f"{n}:bm25" for n in names])
     assert (every["vocabulary"], every["bytes"]) == (whole["vocabulary"], pytest.approx(whole["bytes"], 0.05))
