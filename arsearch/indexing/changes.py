@@ -125,18 +125,24 @@ class Changes:
         return {above: options for folder, options in reversed(own.items()) for above in folders_above(folder)} | own
 
     def _carry_over_kept_out(self, writer: Writer) -> None:
-        """A file that is read again with the same content still lacks what it lacked."""
-        unchanged = {
-            source: replace(self.records[source], path=reading.found.path)
-            for source, reading in self.readings.items()
-            if source in self.records and reading.found.has_content_of(self.records[source])
+        """Content that is read again still lacks what it lacked, also where files have taken each other's names."""
+        reread = {source: self.readings[source].found for source in self.readings if source in self.records}
+        earlier = {source: source for source, file in reread.items() if file.has_content_of(self.records[source])}
+        left = {self.records[source].digest: source for source in sorted(self.gone | (reread.keys() - earlier.keys()))}
+        for source, reading in self.readings.items():
+            if source not in earlier and reading.record.digest and reading.record.digest in left:
+                earlier[source] = left[reading.record.digest]
+        unrecorded = {
+            before: replace(self.records[before], path=self.readings[source].found.path)
+            for source, before in earlier.items()
+            if self.records[before].reader == FORMAT_1_READER
         }
-        recover_kept_out(writer, {s: record for s, record in unchanged.items() if record.reader == FORMAT_1_READER})
-        for source, known in unchanged.items():
-            reading = self.readings[source]
-            reading.deleted = _renamed_ids(writer.ledger.deleted.get(source, ()), known, reading.record)
+        recover_kept_out(writer, unrecorded)
+        for source, before in earlier.items():
+            reading, known = self.readings[source], self.records[before]
+            reading.deleted = _renamed_ids(writer.ledger.deleted.get(before, ()), known, reading.record)
             if known.options.prefix_ids == reading.record.options.prefix_ids:
-                reading.displaced = set(writer.ledger.displaced.get(source, ()))
+                reading.displaced = set(writer.ledger.displaced.get(before, ()))
 
 
 def _places(known: Record, file: Found) -> tuple[str, ...]:

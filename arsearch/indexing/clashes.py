@@ -12,7 +12,7 @@ import numpy as np
 
 from arsearch.compute.kernels import Array
 from arsearch.compute.strings import ABSENT, Strings
-from arsearch.indexing.families import documents_from
+from arsearch.indexing.families import documents_from, without_pieces
 from arsearch.indexing.ledger import FROM_PYTHON as FROM_PYTHON
 from arsearch.indexing.ledger import FROM_STANDARD_INPUT, is_file_source
 from arsearch.indexing.snapshot import Part
@@ -26,6 +26,13 @@ class Admission(NamedTuple):
     replaced: int
     removed: int
     rejected: dict[str, str]  # Each rejected source, with the reason.
+
+
+class Origin(NamedTuple):
+    """What a source's label does not tell."""
+
+    path: str  # Where its file is now.
+    is_cut: bool  # Into passages.
 
 
 class _Holders(NamedTuple):
@@ -43,14 +50,14 @@ def admit(
     renewed: Collection[str],
     rejected: dict[str, str],
     replace: bool,
-    paths: Mapping[str, str] | None = None,
+    origins: Mapping[str, Origin] | None = None,
 ) -> Admission:
     """Add the new parts. The `renewed` sources were read whole, so their old documents all go.
 
     Unless some are renewed, the work follows the number of new documents, whatever the size of the old segments.
-    `paths` says where the sources' files are now, for messages.
     """
     old, parts, rejected = len(writer.parts), writer.parts + new, dict(rejected)
+    origins = origins or {}
     holders, sources = _holders(parts, old)
     is_new = holders.part >= old
     while True:
@@ -65,7 +72,7 @@ def admit(
             break
         faults = np.flatnonzero(is_fault)
         for fault in faults[np.unique(holders.source[later[faults]], return_index=True)[1]]:
-            reason = _reason(parts, holders, earlier[fault], later[fault], paths or {})
+            reason = _reason(parts, holders, earlier[fault], later[fault], origins)
             rejected[sources[holders.source[later[fault]]]] = reason
     outdated = {source for source in renewed if source not in rejected}
     kept = []
@@ -75,14 +82,34 @@ def admit(
         kept.append(remaining.without(holders.document[earlier[holders.part[earlier] == position]]))
     for source in outdated:
         writer.ledger.displaced.pop(source, None)
-    for loser in earlier[holders.source[earlier] != holders.source[later]].tolist():
-        if is_file_source(source := sources[holders.source[loser]]):
-            lost_id = parts[holders.part[loser]].segment.ids.text(holders.document[loser])
-            writer.ledger.displaced.setdefault(source, set()).add(lost_id)
+    taken = holders.source[earlier] != holders.source[later]
+    losses = [
+        (sources[holders.source[loser]], _id_of(parts, holders, loser), sources[holders.source[winner]])
+        for loser, winner in zip(earlier[taken].tolist(), later[taken].tolist(), strict=True)
+    ]
+    kept = _displace(writer, kept, losses, origins)
     lost = sum(part.documents for part in parts[:old]) - sum(part.documents for part in kept[:old])
     replaced = len(np.intersect1d(holders.id[~is_new], holders.id[active[is_new[active]]]))
     writer.parts = kept[:old] + [sound for part in kept[old:] for sound in _without_shadowed_ids(writer, part)]
     return Admission(sum(part.documents for part in kept[old:]) - replaced, replaced, lost - replaced, rejected)
+
+
+def _displace(
+    writer: Writer, parts: list[Part], losses: list[tuple[str, str, str]], origins: Mapping[str, Origin]
+) -> list[Part]:
+    """Record each (source, id, source that took it). Between cut sources a document is lost with all its passages."""
+    wholes = set()
+    for loser, name, winner in losses:
+        if all(source in origins and origins[source].is_cut for source in (loser, winner)):
+            name = name.rpartition("#")[0]
+            wholes.add((loser, name))
+        if is_file_source(loser):
+            writer.ledger.displaced.setdefault(loser, set()).add(name)
+    return without_pieces(parts, wholes) if wholes else parts
+
+
+def _id_of(parts: list[Part], holders: _Holders, holder: int) -> str:
+    return parts[holders.part[holder]].segment.ids.text(holders.document[holder])
 
 
 def _source_numbers(part: Part, documents: Array, numbers: dict[str, int]) -> Array:
@@ -119,14 +146,15 @@ def _without_shadowed_ids(writer: Writer, part: Part) -> list[Part]:
     return [part] if is_sound else writer.build(part.entries())
 
 
-def _reason(parts: list[Part], holders: _Holders, earlier: int, later: int, paths: Mapping[str, str]) -> str:
+def _reason(parts: list[Part], holders: _Holders, earlier: int, later: int, origins: Mapping[str, Origin]) -> str:
     def place(holder: int) -> tuple[str, int]:
         segment, document = parts[holders.part[holder]].segment, holders.document[holder]
         source = segment.sources[segment.contents.source_of[document]]
-        return _DESCRIPTIONS.get(source) or paths.get(source, source), int(segment.contents.lines[document])
+        path = origins[source].path if source in origins else source
+        return _DESCRIPTIONS.get(source, path), int(segment.contents.lines[document])
 
     (first, first_line), (second, line) = place(earlier), place(later)
-    shared = parts[holders.part[later]].segment.ids.text(holders.document[later])
+    shared = _id_of(parts, holders, later)
     if first == second:
         return f"{second}:{line}: the id {shared!r} is repeated from {first}:{first_line}"
     advice = "use --prefix-ids to keep both, or --replace to keep the later"

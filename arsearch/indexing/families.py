@@ -70,10 +70,12 @@ def delete_named(writer: Writer, names: Iterable[str]) -> Deletion:
         members += [member for member in _pieces(writer.parts, parents) if member.id not in known]
     documents = _remove(writer, members)
     if members and writer.manifest.sources:
-        removed = {member.id for member in members}
+        name_of = {own: member.name for member in members for own in (member.id, member.name)}
         for source, displaced in writer.ledger.displaced.items():
-            writer.ledger.deleted.setdefault(source, set()).update(displaced & removed)
-            displaced -= removed
+            # Else the document that this one replaced would take its place.
+            for own in displaced & name_of.keys():
+                displaced.remove(own)
+                writer.ledger.deleted.setdefault(source, set()).add(name_of[own])
     return Deletion(documents, [name for name in wanted if name not in found])
 
 
@@ -101,9 +103,18 @@ def documents_from(part: Part, sources: Collection[str]) -> Array:
     return np.flatnonzero(is_wanted[part.segment.contents.source_of] & part.live)
 
 
-def holders_of(parts: list[Part], ids: list[str]) -> dict[str, str]:
-    """Return the source of each id that is in the index."""
-    return {member.id: member.source for member in _named(parts, ids)}
+def holders_of(parts: list[Part], names: Collection[str]) -> dict[str, set[str]]:
+    """Return the sources that have each name in the index, whole or cut."""
+    holders: dict[str, set[str]] = {}
+    for member in (*_named(parts, list(names)), *filter(_is_cut, _pieces(parts, names))):
+        holders.setdefault(member.name, set()).add(member.source)
+    return holders
+
+
+def without_pieces(parts: list[Part], wholes: Collection[tuple[str, str]]) -> list[Part]:
+    """Return the parts without the pieces of some documents, each given as its source and id."""
+    pieces = _pieces(parts, {name for _, name in wholes})
+    return _without(parts, [piece for piece in pieces if (piece.source, piece.name) in wholes and _is_cut(piece)])
 
 
 def _is_cut(piece: _Member) -> bool:
@@ -111,14 +122,18 @@ def _is_cut(piece: _Member) -> bool:
 
 
 def _remove(writer: Writer, members: list[_Member]) -> int:
-    documents: dict[int, set[int]] = {}
     for member in members:
-        documents.setdefault(member.part, set()).add(member.document)
         if is_file_source(member.source):
             writer.ledger.deleted.setdefault(member.source, set()).add(member.name)
-    for position, numbers in documents.items():
-        writer.parts[position] = writer.parts[position].without(np.array(sorted(numbers), np.int64))
-    return sum(map(len, documents.values()))
+    writer.parts = _without(writer.parts, members)
+    return len({member.id for member in members})
+
+
+def _without(parts: list[Part], members: list[_Member]) -> list[Part]:
+    documents: list[list[int]] = [[] for _ in parts]
+    for member in members:
+        documents[member.part].append(member.document)
+    return [part.without(np.array(own, np.int64)) if own else part for part, own in zip(parts, documents, strict=True)]
 
 
 def _source(segment: Segment, document: int) -> str:

@@ -9,7 +9,7 @@ from arsearch.documents import Document
 from arsearch.errors import InputError
 from arsearch.indexing.builder import build_segments
 from arsearch.indexing.changes import Changes, Reading
-from arsearch.indexing.clashes import Admission, admit
+from arsearch.indexing.clashes import Admission, Origin, admit
 from arsearch.indexing.families import documents_from, drop_outdated_pieces, holders_of, lineage
 from arsearch.indexing.ledger import FROM_STANDARD_INPUT, Record, Records
 from arsearch.indexing.places import Found, Named, folders_above
@@ -30,13 +30,14 @@ class Task(NamedTuple):
     file: SourceFile
     options: ReadOptions
     span: tuple[int, int] | None = None
-    without: frozenset[str] = frozenset()  # Names to leave out, with their pages and passages.
-    only: frozenset[str] | None = None  # The ids to keep, if not all.
+    deleted: frozenset[str] = frozenset()
+    displaced: frozenset[str] = frozenset()
+    restores: bool = False  # Whether to read just the displaced documents, rather than all the others.
 
     def wants(self, document: Document) -> bool:
-        if self.only is not None:
-            return document.id in self.only
-        return self.without.isdisjoint(lineage(document.id, document.metadata))
+        names = lineage(document.id, document.metadata)
+        is_displaced = not self.displaced.isdisjoint(names[: 2 if self.options.passages else 1])
+        return is_displaced == self.restores and self.deleted.isdisjoint(names)
 
 
 class Built(NamedTuple):
@@ -67,7 +68,7 @@ def build_tasks(tasks: list[Task], folder: Path, settings: Settings, progress: P
 
     def entries() -> Iterator[Entry]:
         for task in tasks:
-            source, wants_all = task.source, task.only is None and not task.without
+            source, wants_all = task.source, not task.deleted and not task.displaced
             try:
                 for line, document in read_documents(task.file, task.options, task.span):
                     if wants_all or task.wants(document):
@@ -159,12 +160,12 @@ def _read_changes(
             tasks.append(Task(FROM_STANDARD_INPUT, replace(file, name=name), given))
         elif file in by_file and not _is_blank(by_file[file][1]):
             source, reading = by_file[file]
-            tasks.append(_task(source, reading.record)._replace(without=frozenset(reading.deleted | reading.displaced)))
+            tasks.append(_task(source, reading.record, reading.deleted, reading.displaced))
     built = build(tasks, writer.folder, writer.manifest.settings) if tasks else Built([], {})
-    paths = {source: record.path for source, record in changes.records.items()}
-    paths |= {source: reading.record.path for source, reading in changes.readings.items()}
+    origins = _origins(changes.records | {source: reading.record for source, reading in changes.readings.items()})
+    origins[FROM_STANDARD_INPUT] = Origin(FROM_STANDARD_INPUT, bool(given.passages))
     old, ledger = len(writer.parts), writer.ledger
-    admission = admit(writer, writer.open_parts(built.segments), changes.readings, built.rejected, overrule, paths)
+    admission = admit(writer, writer.open_parts(built.segments), changes.readings, built.rejected, overrule, origins)
     for source, reading in changes.readings.items():
         if source not in admission.rejected:
             ledger.deleted[source] = reading.deleted
@@ -180,19 +181,28 @@ def _is_blank(reading: Reading) -> bool:
     return reading.record.stamp[:1] == (0,) and reading.found.folder is not None
 
 
-def _task(source: str, record: Record) -> Task:
-    return Task(source, SourceFile(Path(record.path), record.name), record.options)
+def _task(source: str, record: Record, deleted: Iterable[str], displaced: Iterable[str]) -> Task:
+    file = SourceFile(Path(record.path), record.name)
+    return Task(source, file, record.options, deleted=frozenset(deleted), displaced=frozenset(displaced))
+
+
+def _origins(records: Records) -> dict[str, Origin]:
+    return {source: Origin(record.path, bool(record.options.passages)) for source, record in records.items()}
 
 
 def _restore_displaced(writer: Writer, records: Records, order: list[str], build: Build) -> Admission:
     """Give files back the ids that others took and no longer have, or that a file earlier in `order` has."""
     displaced, ranks = writer.ledger.displaced, {source: rank for rank, source in enumerate(order)}
-    holders = holders_of(writer.parts, list({name for ids in displaced.values() for name in ids}))
+    holders = holders_of(writer.parts, {name for ids in displaced.values() for name in ids})
     tasks = []
     for source in sorted(filter(displaced.get, displaced), key=lambda source: records[source].name):
         rank = ranks.get(source, -1)
-        due = {name for name in displaced[source] if name not in holders or ranks.get(holders[name], rank) < rank}
-        task = _task(source, records[source])._replace(only=frozenset(due))
+        due = {
+            name
+            for name in displaced[source]
+            if all(ranks.get(holder, rank) < rank for holder in holders.get(name, set()) - {source})
+        }
+        task = _task(source, records[source], writer.ledger.deleted.get(source, ()), due)._replace(restores=True)
         # A file that has changed or gone waits for a run that names it.
         if due and Found(task.file, records[source].path, None).has_content_of(records[source]):
             tasks.append(task)
@@ -201,5 +211,5 @@ def _restore_displaced(writer: Writer, records: Records, order: list[str], build
     built = build(sorted(tasks, key=lambda task: ranks.get(task.source, -1)), writer.folder, writer.manifest.settings)
     for task in tasks:
         if task.source not in built.rejected:
-            displaced[task.source] -= task.only or set()
-    return admit(writer, writer.open_parts(built.segments), (), built.rejected, replace=True)
+            displaced[task.source] -= task.displaced
+    return admit(writer, writer.open_parts(built.segments), (), built.rejected, replace=True, origins=_origins(records))

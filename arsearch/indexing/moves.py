@@ -10,7 +10,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 from arsearch.indexing.ledger import Record, Records
-from arsearch.indexing.places import Found, Named, folders_above, is_lost, places_of
+from arsearch.indexing.places import Found, Named, folders_above, is_lost, leads_to, places_of
 
 
 def follow_moves(records: Records, found: list[Found], named: Named) -> dict[str, str]:
@@ -75,8 +75,10 @@ def _destination(archive: Records, pairs: Mapping[str, Found]) -> str | None:
         root, below = _split(file.place, archive[source])
         votes[root] += below == _split(places_of(archive[source])[0], archive[source])[1]
     ((root, unchanged),) = votes.most_common(1)
-    present = sum(os.path.lexists(root + _split(places_of(record)[0], record)[1]) for record in archive.values())
-    return root if unchanged and 2 * present >= len(archive) and 2 * unchanged >= present else None
+    places = {source: root + _split(places_of(record)[0], record)[1] for source, record in archive.items()}
+    present = [source for source, place in places.items() if os.path.lexists(place)]
+    linked = sum(leads_to(places[source], archive[source].path) for source in present if source not in pairs)
+    return root if unchanged and 4 * (unchanged + linked) >= 2 * len(present) >= len(archive) else None
 
 
 def _split(place: str, record: Record) -> tuple[str, str]:

@@ -133,9 +133,18 @@ def write_lock(folder: Path, wait: float | None = None) -> Iterator[bool]:
     lock = filelock.FileLock(folder / LOCK, thread_local=False)
 
     def acquire(timeout: float) -> bool:
-        with contextlib.suppress(filelock.Timeout):
-            lock.acquire(timeout=timeout, poll_interval=POLL_SECONDS)
-        return lock.is_locked
+        deadline = time.monotonic() + timeout
+        while True:
+            try:
+                lock.acquire(timeout=0)
+                return True
+            except FileNotFoundError:
+                folder.mkdir(parents=True, exist_ok=True)  # A first build that failed has just removed it.
+            except filelock.Timeout:
+                pass
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(POLL_SECONDS)
 
     if not acquire(min(seconds, QUIET_WAIT_SECONDS)) and seconds > QUIET_WAIT_SECONDS:
         _log.warning("%s is being written by %s: waiting up to %g seconds", folder, _holder(folder), seconds)

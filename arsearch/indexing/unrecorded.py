@@ -28,8 +28,12 @@ def recover_kept_out(writer: Writer, unchanged: Mapping[str, Record]) -> None:
             missing = _missing(record, held[source])
         except InputError:
             continue  # Reading it for the index reports the fault.
-        displaced = holders_of(writer.parts, list(missing))
-        deleted = {name for own, name in missing.items() if own not in displaced}
+        displaced = {
+            name
+            for name, holders in holders_of(writer.parts, {*missing, *missing.values()}).items()
+            if holders - {source}
+        }
+        deleted = {name for own, name in missing.items() if displaced.isdisjoint((own, name))}
         writer.ledger.displaced.setdefault(source, set()).update(displaced)
         if deleted := deleted - writer.ledger.deleted.setdefault(source, set()):
             writer.ledger.deleted[source] |= deleted
