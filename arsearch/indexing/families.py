@@ -16,7 +16,7 @@ from arsearch.indexing.writer import Writer
 
 MARK = ord("#")
 HASH_FACTOR = 1_000_003
-_CUT = re.compile(r"(page=)?\d+")  # What cutting puts after a mark.
+_CUT = re.compile(r"(page=|chapter=)?\d+")  # What cutting puts after a mark.
 
 
 class Deletion(NamedTuple):
