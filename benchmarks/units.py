@@ -1,8 +1,8 @@
 """Regenerate the tables and the plot of docs/phrases-or-terms.md from BEIR folders.
 
-    python benchmarks/units.py COLLECTION...
+    python benchmarks/units.py COLLECTION... [--docs FOLDER]
 
-It needs the plot extra. The page's text is left as it is: read it against the new figures.
+It needs the baselines and plot extras. The page's text is left as it is: read it against the new figures.
 """
 
 import argparse
@@ -13,13 +13,16 @@ import numpy as np
 
 import arsearch
 from arsearch.errors import import_extra
+from arsearch.evaluation.layout import Table
 from arsearch.evaluation.measures import RECALL_LEVELS
-from arsearch.evaluation.tables import Table, as_markdown
+from arsearch.evaluation.significance import MARK, is_significant
+from arsearch.evaluation.tables import as_markdown
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
+BASELINES = ("light10", "snowball", "isri", "ngrams")
 ALONE = ("form", "term", "root", "phrase", "phrase:loose", "phrase:top=5000", "phrase:threshold=2", "keyphrase")
 COMBINED = ("term+phrase", "term+keyphrase", "all")
-SYSTEMS = ALONE + COMBINED
+SYSTEMS = (*BASELINES, *ALONE, *COMBINED, "all:expand")
 PLOTTED = {
     "term": "#0072b2",
     "form": "#56b4e9",
@@ -29,22 +32,25 @@ PLOTTED = {
     "term+phrase": "#009e73",
     "all": "#222222",
 }
-SIGNIFICANCE = 0.05
 
 # Rows of `benchmark` by collection, then by unit and model.
 Results = dict[str, dict[tuple[str, str], dict[str, Any]]]
 
 
 def mean(results: Results, unit: str, model: str, key: str) -> Any:
-    return np.mean([rows[unit, model][key] for rows in results.values()], axis=0)
+    """Return the mean over the collections, or None for a model that the system lacks."""
+    values = [rows[unit, model][key] for rows in results.values() if (unit, model) in rows]
+    return np.mean(values, axis=0) if values else None
 
 
 def means_table(results: Results) -> Table:
     # The model orders a retrieved set and does not change it.
     columns = {name: ("bm25", name.lower()) for name in ("Recall", "Precision", "F1")}
     columns |= {f"{name}, {m}": (m, name.lower()) for m in ("cosine", "bm25") for name in ("MAP", "nDCG@10")}
-    rows = [[unit, *(float(mean(results, unit, *column)) for column in columns.values())] for unit in SYSTEMS]
-    return Table(["System", *columns], rows)
+    rows = [[unit, *(mean(results, unit, *column) for column in columns.values())] for unit in SYSTEMS]
+    for row in rows:
+        row.append(round(mean(results, row[0], "bm25", "vocabulary")))
+    return Table(["System", *columns, "Vocabulary"], rows)
 
 
 def readings_table(results: Results) -> Table:
@@ -64,7 +70,7 @@ def readings_table(results: Results) -> Table:
 
 def gains_table(results: Results) -> Table:
     def gain(row: dict[str, Any]) -> str:
-        return f"{row['difference']:+.3f}" + (" †" if (row["p_holm"] or 0) < SIGNIFICANCE else "")
+        return f"{row['difference']:+.3f}" + (f" {MARK}" if is_significant(row["p_holm"]) else "")
 
     systems = [(unit, model) for unit in COMBINED for model in ("cosine", "bm25")]
     rows = [[name, *(gain(own[system]) for system in systems)] for name, own in results.items()]
@@ -97,18 +103,20 @@ def plot(results: Results, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("collections", nargs="+", type=Path, metavar="COLLECTION")
+    parser.add_argument("--docs", type=Path, default=DOCS, help="a copy of the docs folder to rewrite instead")
+    arguments = parser.parse_args()
     results: Results = {}
-    for collection in parser.parse_args().collections:
+    for collection in arguments.collections:
         print(collection.name, flush=True)
         rows = arsearch.benchmark(collection, systems=SYSTEMS, baseline="term")
         results[collection.name] = {(row["unit"], row["model"]): row for row in rows}
-    page = DOCS / "phrases-or-terms.md"
+    page = arguments.docs / "phrases-or-terms.md"
     text = page.read_text(encoding="utf-8")
     for name, table in {"means": means_table, "readings": readings_table, "gains": gains_table}.items():
         before, opening, rest = text.partition(f"<!-- {name} -->\n")
         text = before + opening + as_markdown(table(results)) + rest[rest.index("<!-- end -->") :]
     page.write_text(text, encoding="utf-8")
-    plot(results, DOCS / "images" / "phrases-or-terms.png")
+    plot(results, arguments.docs / "images" / "phrases-or-terms.png")
 
 
 if __name__ == "__main__":

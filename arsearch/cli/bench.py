@@ -13,6 +13,7 @@ from arsearch.errors import InputError
 from arsearch.evaluation import tables
 from arsearch.evaluation.collection import open_collection
 from arsearch.evaluation.experiment import Design, Experiment
+from arsearch.evaluation.latex import as_latex
 from arsearch.evaluation.running import run_experiment
 from arsearch.evaluation.systems import GRID
 from arsearch.evaluation.tuning import DEFAULT_FOLDS
@@ -124,6 +125,6 @@ def _print(experiment: Experiment, layout: str, per_query: bool) -> None:
         if position:
             click.echo()
         if layout == "table":
-            print_table(*table)
+            print_table(table.columns, table.rows, table.title)
         else:
-            click.echo(tables.as_markdown(table) if layout == "markdown" else tables.as_latex(table), nl=False)
+            click.echo(tables.as_markdown(table) if layout == "markdown" else as_latex(table), nl=False)

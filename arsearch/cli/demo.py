@@ -36,7 +36,8 @@ def demo() -> None:
         with open_collection(index=folder, queries=sample.TOPICS, qrels=sample.JUDGMENTS) as collection:
             for topic in SHOWN_TOPICS:
                 _print_rankings(collection, topic)
-            print_table(*summary_tables(run_experiment(collection, Design()))[0])
+            (means,) = summary_tables(run_experiment(collection, Design()))
+            print_table(means.columns, means.rows, means.title)
     click.echo(
         "\nThe sample is model-written and model-labelled: it shows how arsearch works, and backs no quality claim."
     )

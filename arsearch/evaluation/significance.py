@@ -7,7 +7,8 @@ import numpy as np
 
 from arsearch.compute.kernels import Array
 
-CONFIDENCE = 0.95
+CONFIDENCE, SIGNIFICANCE = 0.95, 0.05
+MARK = "†"
 # Smaller differences come from the order of a sum.
 _DIGITS = 12
 
@@ -23,6 +24,10 @@ class Comparison(NamedTuple):
     losses: int
     p: float | None
     p_holm: float | None
+
+
+def is_significant(p: float | None) -> bool:
+    return p is not None and p < SIGNIFICANCE
 
 
 def differences(values: Array, baseline: Array) -> Array:

@@ -1,69 +1,90 @@
-"""An experiment's rows as tables, and tables as CSV, Markdown or LaTeX. Users' text stays text in each."""
+"""An experiment's rows as tables, and tables as CSV or Markdown. Users' text stays text in each."""
 
 import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from arsearch.evaluation.experiment import Experiment, Result, Row
-from arsearch.evaluation.measures import RECALL_LEVELS
-from arsearch.evaluation.significance import CONFIDENCE
+from arsearch.evaluation.layout import QUERY_COLUMN, Bound, Figure, Table, cell_text
+from arsearch.evaluation.measures import RECALL_LEVELS, measure_key
+from arsearch.evaluation.significance import CONFIDENCE, MARK, SIGNIFICANCE, is_significant
 
 _HEADINGS = {"f1": "F1", "map": "MAP", "ndcg@10": "nDCG@10", "no_hits": "no hits", "query_ms": "ms/query"}
 _HEADINGS |= {"ci_low": f"{CONFIDENCE:.0%} CI from", "ci_high": "to", "p_holm": "p (Holm)"}
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]")
-_LATEX_SYNTAX = {char: f"\\{char}" for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After the end of a row, these would be read as its options.
-    "[": "{[}",
-    "*": "{*}",
-}
-
-
-class Table(NamedTuple):
-    columns: list[str]
-    rows: list[list[Any]]
-    title: str = ""
-
-    @property
-    def numeric(self) -> list[bool]:
-        return [any(isinstance(row[i], int | float) for row in self.rows) for i in range(len(self.columns))]
+_SMALLEST_P = 1e-4
+_MARK_NOTE = (
+    f"A {MARK} marks a difference from the baseline with p < {SIGNIFICANCE}: a paired t-test with Holm's correction."
+)
 
 
 def heading(key: str) -> str:
     return _HEADINGS.get(key, key)
 
 
-def cell_text(value: Any) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else "" if value is None else _CONTROLS.sub(" ", str(value))
+def p_value(p: float | None) -> float | Bound | None:
+    """A small p must not be rounded to zero."""
+    return p if p is None or p >= _SMALLEST_P else Bound(f"<{_SMALLEST_P}")
 
 
-def _table(rows: Sequence[Row], keys: Sequence[str], title: str) -> Table:
-    present = [key for key in keys if any(key in row for row in rows)]
-    return Table(list(map(heading, present)), [[row.get(key) for key in present] for row in rows], title)
+def _table(rows: Sequence[Row], keys: Sequence[str], title: str, note: str) -> Table:
+    present = ["unit", "model", *(key for key in keys if any(key in row for row in rows))]
+    return Table(list(map(heading, present)), [[row.get(key) for key in present] for row in rows], title, note, 2)
 
 
 def summary_tables(experiment: Experiment) -> list[Table]:
-    """Return the table of means and costs, and that of the comparisons if there are any."""
-    collection, design, rows = experiment.collection, experiment.design, experiment.rows()
-    title = f"{collection.name}: {len(collection.index):,} documents, {len(collection.queries):,} queries"
+    """Return the table of means and costs, then those of any comparisons and of any sweeps."""
+    rows = experiment.rows()
+    return [means_table(experiment, rows), *comparison_tables(rows), *sweep_tables(experiment)]
+
+
+def means_table(experiment: Experiment, rows: Sequence[Row]) -> Table:
+    collection, design = experiment.collection, experiment.design
+    title = f"{collection.name}: {collection.ids.documents:,} documents, {len(collection.queries):,} queries"
     title += f", top {design.cutoff}" if design.cutoff else ""
     title += f", scores from {design.threshold:g}" if design.threshold is not None else ""
-    keys = ["unit", "model", *design.measure_names, "no_hits", "vocabulary", "bytes", "query_ms"]
-    tables = [_table(rows, keys, title)]
-    if compared := [row for row in rows if "baseline" in row]:
-        keys = ["unit", "model", "baseline", "difference", "ci_low", "ci_high", "wins", "ties", "losses", "p_holm"]
-        for row in compared:
-            # A small p must not be rounded to zero.
-            row["p_holm"] = row["p_holm"] if row["p_holm"] is None or row["p_holm"] >= 1e-4 else "<0.0001"
-        tables.append(_table(compared, keys, f"{heading(compared[0]['compared_on'])} against the baseline"))
+    # Figures that print alike are alike bold.
+    best = {key: cell_text(max(row[key] for row in rows)) for key in design.measure_names if len(rows) > 1}
+
+    def figure(row: Row, key: str) -> Figure:
+        is_marked = key == row.get("compared_on") and is_significant(row["p_holm"])
+        return Figure.of(row[key], is_best=cell_text(row[key]) == best[key], is_significant=is_marked)
+
+    note = "The best of each measure is bold." if best else ""
+    if baselines := list(dict.fromkeys(row["baseline"] for row in rows if "baseline" in row)):
+        note += f" The baseline is {' or '.join(baselines)}{', by model' * (len(baselines) > 1)}. {_MARK_NOTE}"
+    keys = [*design.measure_names, "no_hits", "vocabulary", "bytes", "query_ms"]
+    return _table([row | {key: figure(row, key) for key in best} for row in rows], keys, title, note.strip())
+
+
+def comparison_tables(rows: Sequence[Row]) -> list[Table]:
+    """Return the table of comparisons, if there are any."""
+    compared: list[Row] = [
+        row
+        | {"difference": Figure.of(row["difference"], is_significant=is_significant(row["p_holm"]))}
+        | {"p_holm": p_value(row["p_holm"])}
+        for row in rows
+        if "baseline" in row
+    ]
+    if not compared:
+        return []
+    keys = ["baseline", "difference", "ci_low", "ci_high", "wins", "ties", "losses", "p_holm"]
+    return [_table(compared, keys, f"{heading(compared[0]['compared_on'])} against the baseline", _MARK_NOTE)]
+
+
+def sweep_tables(experiment: Experiment) -> list[Table]:
+    """Return a table for each sweep: every setting's mean over all the queries, and how many folds chose it."""
+    measure, tables = heading(measure_key(experiment.design.compare_on)), []
+    for system, tuning in ((result.system, result.tuning) for result in experiment.results if result.tuning):
+        rows = [
+            [setting.unit, Figure.of(mean, is_best=setting == tuning.best), tuning.chosen.count(setting)]
+            for setting, mean in tuning.means.items()
+        ]
+        title = f"The settings of {system.name}, on all the queries"
+        note = "With the number of folds that chose each. The best, in bold, is not held out."
+        tables.append(Table(["setting", measure, "folds"], rows, title, note))
     return tables
 
 
@@ -75,7 +96,9 @@ def per_query_table(experiment: Experiment, results: Sequence[Result]) -> Table:
         for number, (query, text) in enumerate(experiment.collection.queries.items())
     ]
     means = ["mean", *(float(values.mean()) for values in columns.values()), ""]
-    return Table(["query", *columns, "text"], [*rows, means], "Recall and precision of each query's retrieved set")
+    return Table(
+        ["query", *columns, QUERY_COLUMN], [*rows, means], "Recall and precision of each query's retrieved set"
+    )
 
 
 def as_csv(rows: Sequence[Row]) -> str:
@@ -89,7 +112,9 @@ def as_csv(rows: Sequence[Row]) -> str:
 
 
 def _flattened(row: Row) -> Row:
-    flat = {key: _not_a_formula(value) if isinstance(value, str) else value for key, value in row.items()}
+    flat = {key: value for key, value in row.items() if key != "sweep"}
+    flat |= {"chosen": " ".join(row["chosen"])} if "chosen" in row else {}
+    flat = {key: _not_a_formula(value) if isinstance(value, str) else value for key, value in flat.items()}
     curve = flat.pop("interpolated_precision", ())
     return flat | {f"iprec@{level:.1f}": value for level, value in zip(RECALL_LEVELS, curve, strict=False)}
 
@@ -106,13 +131,3 @@ def as_markdown(table: Table) -> str:
     rule = ["---:" if is_numeric else "---" for is_numeric in table.numeric]
     lines = [f"| {' | '.join(map(escaped, row))} |\n" for row in (table.columns, rule, *table.rows)]
     return (f"**{escaped(table.title)}**\n\n" if table.title else "") + "".join(lines)
-
-
-def as_latex(table: Table) -> str:
-    def escaped(value: Any) -> str:
-        return cell_text(value).translate(str.maketrans(_LATEX_SYNTAX))
-
-    header, *body = (" & ".join(map(escaped, row)) + r" \\" for row in (table.columns, *table.rows))
-    alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
-    opening = [r"\begin{table}", rf"\caption{{{escaped(table.title)}}}", rf"\begin{{tabular}}{{{alignment}}}"]
-    return "\n".join([*opening, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}", r"\end{table}", ""])

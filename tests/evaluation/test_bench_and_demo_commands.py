@@ -1,13 +1,20 @@
+import contextlib
 import csv
 import io
 import json
+import re
+import shlex
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import lxml.html
 import pytest
+from click.testing import CliRunner
 
 import arsearch
+from arsearch.cli import main
 
 HOSTILE = "=الطاقة <script>alert(1)</script> \\input{x} 5% & | \x1b[31m"
 
@@ -71,7 +78,7 @@ def test_query_text_stays_text_in_tables(run_cli, hostile_beir):
 
     row = next(csv.DictReader(io.StringIO(output("csv"))))
     assert (row["query"], row["text"][:8], row["recall"]) == ("'@q", "'=الطاقة", "1.0")
-    assert r"\textbackslash{}input\{x\} 5\% \& \textbar{}" in output("latex")
+    assert r"\textbackslash{}input\{x\} 5\% \& \textbar{}" in output("latex").replace(r"\linebreak[0]{}", "")
     assert r"\<script\>alert(1)\</script\> \\input{x} 5% \& \|" in output("markdown")
 
 
@@ -84,10 +91,35 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(hostile_beir, tmp_p
     assert [len(value) for value in page.xpath("//td[starts-with(., 'SHA-256')]/../td[2]/text()")] == [64] * 3
 
 
+def test_a_sweep_is_shown_in_every_format(run_cli, small_beir):
+    def output(layout):
+        return run_cli("bench", small_beir, "-s", "term:b=0,1", "--folds", 2, "--format", layout).stdout
+
+    assert ["term:b=1", "0.4386", "0"] in map(str.split, output("table").splitlines())
+    row = next(csv.DictReader(io.StringIO(output("csv"))))
+    assert (row["unit"], row["best"], row["chosen"]) == ("term:b=0,1", "term:b=0", "term:b=0 term:b=0")
+
+
+def test_the_manual_works_in_order_from_a_bare_clone(tmp_path):
+    root = Path(__file__).parents[2]
+    for folder in ("queries", "arsearch/sample"):
+        shutil.copytree(root / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.py*"))
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", (root / "docs/benchmark.md").read_text("utf-8"), re.DOTALL)
+    commands = [shlex.split(line) for kind, code in blocks if kind == "sh" for line in code.splitlines()]
+    with contextlib.chdir(tmp_path):
+        for program, *arguments in commands:
+            if program == "arsearch":
+                assert CliRunner().invoke(main, arguments).exit_code == 0, arguments
+            else:
+                subprocess.run([program, *arguments], check=True)
+        exec("\n".join(code for kind, code in blocks if kind == "python"), {})
+    assert (tmp_path / "report.html").exists()
+
+
 def test_the_demo_is_light_and_leaves_nothing_behind(tmp_path):
     script = (
         "import sys; from arsearch.cli import main; main(['demo'], standalone_mode=False);"
-        "assert not {'scipy', 'numba'} & set(sys.modules)"
+        "assert not {'scipy', 'numba', 'ir_measures', 'nltk', 'pandas'} & set(sys.modules)"
     )
     output = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True).stdout
     for expected in ("cosine by phrase", "energy-1", "nDCG@10", "model-labelled", "arsearch index"):
