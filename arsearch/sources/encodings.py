@@ -7,14 +7,10 @@ from typing import IO
 from arsearch.errors import InputError
 
 _SAMPLE_BYTES = 1 << 16
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_ARABIC_ENCODINGS = ["cp1256", "iso8859_6"]
-# In UTF-16, every other byte of Latin or Arabic text is 0 or 6.
-_WIDE_OPENING = re.compile(rb"\xff\xfe|\xfe\xff|.{0,200}?(?:[\0\6][^\0]){4}", re.DOTALL)
-_CONTROL_BYTES = bytes(range(1, 8))
-_NON_ASCII_RUN = re.compile(rb"[\x80-\xff]+")
-# Without the lone é of a French name, or Windows-1256's invisible marks, which would pass for noise.
-_ARABIC_WORD = re.compile(rb"[^\0-\x7f\x9d\x9e\xa0\xfd\xfe]{2,}")
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1256", "iso8859_6"]
+# Markup, padding and invisible marks would drown the evidence. Two bytes go at a time, to keep UTF-16 aligned.
+_NO_EVIDENCE = re.compile(rb"(?:[\t-\r -~]{2}|\0{4})+")
+_MARKS_TO_SPACES = bytes.maketrans(b"\x9d\x9e\xa0\xfd\xfe", b"     ")
 
 UTF_8 = "utf-8-sig"
 
@@ -31,32 +27,30 @@ def codec_name(name: str) -> str:
 
 def detect_encoding(stream: IO[bytes]) -> str | None:
     """A codec's name, or None for bytes that are not text. An ASCII opening, however long, is passed over."""
-    sample = stream.read(_SAMPLE_BYTES)
-    candidates = _WIDE_ENCODINGS
-    if _WIDE_OPENING.match(sample):
-        # The sample must not end between the halves of a surrogate pair.
-        sample += stream.read(2) if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else b""
-    else:
-        while sample and sample.isascii():
-            sample = stream.read(_SAMPLE_BYTES)
-        sample += stream.read(_SAMPLE_BYTES)
-        if _is_mostly_utf_8(sample):
-            return UTF_8
-        if len(sample.translate(None, _CONTROL_BYTES)) < 0.99 * len(sample):
-            return None
-        # Markup and numbers read alike in both candidates, and would drown the evidence.
-        sample = b" ".join(_ARABIC_WORD.findall(sample) or _NON_ASCII_RUN.findall(sample))
-        candidates = _ARABIC_ENCODINGS
+    while (sample := stream.read(_SAMPLE_BYTES)) and _is_ascii(sample):
+        pass
+    sample += stream.read(_SAMPLE_BYTES)
+    if not sample or _is_mostly_utf_8(sample):
+        return UTF_8
 
     from charset_normalizer import from_bytes
 
+    # The sample must not end between the halves of a surrogate pair.
+    sample += stream.read(2) if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else b""
+    evidence = sample[:4] + _NO_EVIDENCE.sub(b"  ", sample[4:].translate(_MARKS_TO_SPACES))
     # The default threshold takes some fully vowelled texts for noise.
-    match = from_bytes(sample, cp_isolation=candidates, threshold=0.5).best()
+    match = from_bytes(evidence, cp_isolation=_ENCODINGS, threshold=0.5).best()
     return None if match is None else match.encoding
 
 
+def _is_ascii(sample: bytes) -> bool:
+    """UTF-16 can be made of ASCII bytes too, but then every other one is 0, or 6 in Arabic."""
+    filled = sample.rstrip(b"\0")
+    return sample.isascii() and 4 * (filled.count(0) + filled.count(6)) <= len(filled)
+
+
 def _is_mostly_utf_8(sample: bytes) -> bool:
-    """Damaged UTF-8 must be reported as such: Windows-1256 would decode it, to nonsense."""
+    """Damaged UTF-8 must be refused as such: Windows-1256 would decode it, to nonsense."""
     text = sample.decode("utf-8", "ignore")
     invalid_bytes = len(sample) - len(text.encode())
-    return invalid_bytes <= len(text) - len(text.encode("ascii", "ignore"))
+    return invalid_bytes < len(text) - len(text.encode("ascii", "ignore"))
