@@ -45,6 +45,8 @@ def as_id(value: object) -> str:
     """An id as a non-empty string. Spreadsheets hold whole numbers as floats, so 1.0 is "1"."""
     if not isinstance(value, str):
         value = as_plain(value)
+        # MongoDB exports its ids as {"$oid": "..."}.
+        value = value.get("$oid", value) if isinstance(value, dict) else value
     if isinstance(value, str):
         if not value.strip():
             raise InputError("a document's id is empty")

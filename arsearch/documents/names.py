@@ -46,7 +46,13 @@ def fold_name(name: str) -> str:
 
 
 def role_of(name: str) -> str | None:
-    """The list of `names.toml` that has this name: id, title, name, text or total."""
+    """What a field of this name may be to a record: its id, title, name or text."""
+    listed = list_of(name)
+    return {"summary": "text", "total": None}.get(listed or "", listed)
+
+
+def list_of(name: str) -> str | None:
+    """The list of `names.toml` that has this name."""
     known = _known_names().get(fold_name(name)) if len(name) < _LONGEST_KNOWN_NAME else None
     return known[0] if known else None
 
@@ -61,7 +67,7 @@ def find_roles(names: tuple[str, ...], chosen: Chosen = NONE_CHOSEN) -> Roles:
     if not chosen.title:
         title = next(iter(_ranked(free, "title")), None)
     name = None if title or chosen.title else next(iter(_ranked(free, "name")), None)
-    return Roles(identifier, title, name, texts if chosen.texts else _ranked(free, "text"))
+    return Roles(identifier, title, name, texts if chosen.texts else _ranked(free, "text") + _ranked(free, "summary"))
 
 
 def spelling_of(wanted: str | None, names: Sequence[str]) -> str | None:
@@ -77,7 +83,7 @@ def _ranked(names: list[str], role: str) -> tuple[str, ...]:
             return _STANDARD_NAMES.index(name) - len(_STANDARD_NAMES)
         return _known_names()[fold_name(name)][1]
 
-    return tuple(sorted((name for name in names if role_of(name) == role), key=rank))
+    return tuple(sorted((name for name in names if list_of(name) == role), key=rank))
 
 
 @cache

@@ -1,21 +1,34 @@
 """How a file's records become documents: the user's options, and ids for the records that have none."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document, fold_name
+from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document
+from arsearch.documents import fold_name as fold_name
 from arsearch.documents.names import NONE_CHOSEN, Chosen, find_roles, spelling_of
 from arsearch.documents.records import record_document
 from arsearch.errors import InputError
 from arsearch.sources.encodings import codec_name
 from arsearch.sources.streams import Source
 
-__all__ = ["ReadOptions", "Record", "Records", "fold_name", "numbered", "to_documents"]
-
 Record = dict[str, Any]
 # Each with its line or row number.
 Records = Iterable[tuple[int, Record]]
+
+_ARABIC_LETTER = re.compile("[ء-ي]")
+_WORDS = re.compile(r"[^\W\d\0-\x7f]|(?:\b[A-Za-z]++,? ){3}[A-Za-z]")
+
+
+class Section(NamedTuple):
+    """A page or chapter. Its id is the file's name, "#" and the `anchor`; a file that is not divided has none."""
+
+    position: int
+    anchor: str
+    title: str
+    text: str
+    fields: Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +110,29 @@ def _report_unseen(source: Source, chosen: Chosen, unseen: set[str], last: Recor
 
 def _missing(role: str, wanted: str | None, names: Iterable[str]) -> str:
     return f'no field "{wanted}" among {", ".join(names):.200}; name one with --{role}-field'
+
+
+def has_arabic(text: str) -> bool:
+    return _ARABIC_LETTER.search(text) is not None
+
+
+def is_content(text: str) -> bool:
+    """Whether it has what a person wrote, and not just codes: a letter beyond ASCII, or four words in a row."""
+    return _WORDS.search(text) is not None
+
+
+def one_or_all(values: list[str]) -> str | list[str]:
+    """A field that may repeat: its one value, or a list of them."""
+    return values[0] if len(values) == 1 else values
+
+
+def add_field(record: Record, name: str, value: object) -> Record:
+    """Add a field to the record, under a name that it does not have yet."""
+    number = 1
+    while (free := name if number == 1 else f"{name} ({number})") in record:
+        number = max(number, len(record)) + 1
+    record[free] = value
+    return record
 
 
 def numbered(records: list[tuple[int, Record]]) -> list[tuple[int, Record]]:

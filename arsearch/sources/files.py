@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arsearch.errors import InputError
-from arsearch.sources.formats import format_of_name
+from arsearch.sources.formats import format_of_name, is_openiti
 
 INDEX_MARKER = "arsearch.index"
 
@@ -78,7 +78,7 @@ class _Walk:
     def _add_entry(self, path: Path, name: str) -> None:
         if path.is_dir():
             self._add_folder(path, name)
-        elif path.is_file() and (format_of_name(path) or format_of_name(Path(name))):
+        elif path.is_file() and (format_of_name(path) or format_of_name(Path(name)) or is_openiti(path)):
             self._add_file(path, name)
         else:
             self.listing.skipped.append(path)

@@ -9,15 +9,26 @@ from itertools import chain
 from typing import IO, Any
 
 from arsearch.documents import MAX_NESTING, decode_json
-from arsearch.documents.names import find_roles
 from arsearch.sources.encodings import UTF_8
-from arsearch.sources.fields import ReadOptions, Record, numbered
+from arsearch.sources.envelopes import unwrap
+from arsearch.sources.fields import ReadOptions, Record, Records, add_field, numbered
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
 
 _BLOCK_BYTES = 1 << 16
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
+
+
+def _with_every_member(members: list[tuple[str, Any]]) -> Record:
+    """A parser would keep only the last of two members with one name."""
+    record: Record = {}
+    for name, value in members:
+        if name not in record or record[name] != value:
+            add_field(record, name, value)
+    return record
+
+
 # Python's parser takes what exporters write and orjson refuses: NaN, and raw tabs inside strings.
-_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None, object_pairs_hook=_with_every_member)
 
 
 class Span(tuple[int, int]):
@@ -51,13 +62,8 @@ def split_lines(source: Source, size: int) -> list[tuple[int, int]]:
     return spans
 
 
-def read_json_lines(
-    source: Source, options: ReadOptions, span: tuple[int, int] | None = None
-) -> Iterator[tuple[int, Record]]:
+def read_json_lines(source: Source, span: tuple[int, int] | None = None) -> Iterator[tuple[int, Record]]:
     """One record a line. With a span, only the lines that start in it."""
-    if span is None and _is_one_value(source):
-        yield from read_json(source, options)
-        return
     with source.open_bytes() as stream:
         first_line, size = 1, sys.maxsize
         if span is not None:
@@ -80,34 +86,24 @@ def read_json_lines(
                 yield from _records(source, text.rstrip(), number)
 
 
-def read_json(source: Source, options: ReadOptions) -> Iterator[tuple[int, Record]]:
-    """Records from an array, from objects one after another, or from the array that an object wraps."""
-    if not _is_one_value(source) and _has_second_line(source):
-        yield from read_json_lines(source, options)
-        return
-    records = list(_records(source, source.text(), 1))
+def read_json(source: Source, options: ReadOptions) -> Records:
+    """The records alone."""
+    return read_json_file(source, options)[0]
+
+
+def read_json_file(source: Source, options: ReadOptions, is_lines: bool = False) -> tuple[Records, Record]:
+    """Records from an array, from objects one after another or from inside one object, and the rest of that object."""
+    is_one_value = _is_one_value(source)
+    if not is_one_value and _has_second_line(source, is_lines):
+        return read_json_lines(source), {}
+    text = source.text()
+    records = list(_records(source, text, 1))
     if len(records) == 1:
-        records = _unwrapped(records[0][1], options) or records
-    yield from numbered(records)
-
-
-def _unwrapped(wrapper: Record, options: ReadOptions) -> list[tuple[int, Record]]:
-    """The records of {"data": [...]}, or of an object that maps ids to records."""
-    if any(isinstance(wrapper[name], str) for name in find_roles(tuple(wrapper), options.chosen).texts):
-        return []
-    arrays = [value for value in wrapper.values() if isinstance(value, list) and _are_objects(value)]
-    if len(arrays) == 1:
-        return list(enumerate(arrays[0], 1))
-    if _are_objects(list(wrapper.values())):
-        return [
-            (number, record if find_roles(tuple(record), options.chosen).id else {"_id": key, **record})
-            for number, (key, record) in enumerate(wrapper.items(), 1)
-        ]
-    return []
-
-
-def _are_objects(values: list[Any]) -> bool:
-    return bool(values) and all(isinstance(value, dict) for value in values)
+        is_listed = (is_lines and not is_one_value) or text[_skip(text, 0)] == "["
+        inner, rest = unwrap(records[0][1], options.chosen, is_listed)
+        if inner:
+            return enumerate(inner, 1), rest
+    return numbered(records), {}
 
 
 def _records(source: Source, text: str, line: int) -> Iterator[tuple[int, Record]]:
@@ -147,10 +143,11 @@ def _is_one_value(source: Source) -> bool:
         return re.match(r"\s*(\[|\{\s*\n)", text.read(1024)) is not None
 
 
-def _has_second_line(source: Source) -> bool:
+def _has_second_line(source: Source, is_lines: bool) -> bool:
     """Whether a second record starts a line of its own, as in JSON Lines."""
-    lines = (line for line in source.lines() if line.strip())
-    return next(lines, "").rstrip().endswith("}") and next(lines, "").startswith("{")
+    lines = (line for line in map(str.strip, source.lines()) if line)
+    first, second = next(lines, ""), next(lines, "")
+    return bool(second) if is_lines else first.endswith("}") and second.startswith("{")
 
 
 def _count_lines(stream: IO[bytes], size: int) -> int:

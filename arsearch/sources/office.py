@@ -1,82 +1,24 @@
-"""Excel workbooks and Word files, which are both zip archives of XML."""
+"""Word and OpenDocument text files. Only the parts with text are opened, so a broken picture does no harm."""
 
-import datetime
-import zipfile
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from arsearch.sources.fields import ReadOptions, Records
-from arsearch.sources.streams import MAX_PIECE_SIZE, Source
-from arsearch.sources.tables import Row, filled_width, has_text_column, is_table, read_table
+from arsearch.sources.archives import Archive, Link, attribute, local_name, open_archive
+from arsearch.sources.html import read_html, tidy_lines
+from arsearch.sources.streams import Source
 
-_OLE_MAGIC = b"\xd0\xcf\x11\xe0"
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_WORD_BREAKS = {f"{_W}p": "\n", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}tab": " ", f"{_W}noBreakHyphen": "-"}
+_WORD_BREAKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 # The second copy of a text box, tracked changes that take text away, and paragraph settings.
-_WORD_UNSEEN = ("}Fallback", "}del", "}moveFrom", "}pPr")
-_WORD_MARGINS = ("/footnotes", "/endnotes", "/header", "/footer")
+_WORD_UNSEEN = frozenset({"Fallback", "del", "moveFrom", "pPr"})
+_WORD_MARGINS = ("footnotes", "endnotes", "header", "footer", "diagramData")
+_TITLE_STYLES = ("title", "heading 1")
+_PRIVATE_USE = range(0xD800, 0xF900)
 
-
-def read_sheets(source: Source, options: ReadOptions, as_written: bool = False) -> Iterator[tuple[str, Records]]:
-    """The name and records of each visible sheet that is a table, or else of the longest sheet."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-    _check_archive(source)
-    with source.parsing("workbook"), source.path.open("rb") as stream:
-        workbook = CalamineWorkbook.from_filelike(stream)
-        visible = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible}
-        sheets = {name: rows for name in workbook.sheet_names if (rows := _rows(workbook, name))}
-    shown = [name for name in sheets if name in visible]
-    tables = [name for name in shown if has_text_column(sheets[name], options)]
-    if not (as_written or options.chosen.texts):
-        tables += [name for name in shown if name not in tables and is_table(sheets[name], options)]
-    tables = tables or sorted(shown, key=lambda name: -len(sheets[name]))[:1]
-    for name in tables:
-        yield name, read_table(source, iter(sheets[name]), options, as_written)
-    for name in sheets:
-        if name not in tables:
-            reason = "is no table of records" if name in visible else "is hidden"
-            source.note(f'the sheet "{name}" {reason}, and was not read')
-
-
-def _rows(workbook: Any, name: str) -> list[Row]:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.start is None:
-        return []
-    rows = enumerate(sheet.iter_rows(), 1)
-    filled = ((number, [_cell(value) for value in values]) for number, values in rows if filled_width(values))
-    return [row for row in filled if filled_width(row[1])]
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str):
-        return value.replace("\r\n", "\n").strip()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    return str(value) if isinstance(value, datetime.timedelta) else value
-
-
-def read_word(source: Source) -> tuple[str, str]:
-    """The title, and the text of the body, tables, text boxes, notes, headers and footers."""
-    import docx
-    from docx.oxml import parse_xml
-
-    _check_archive(source)
-    with source.parsing("Word file"), source.path.open("rb") as stream:
-        document = docx.Document(stream)
-        links = [link for link in document.part.rels.values() if link.reltype.endswith(_WORD_MARGINS)]
-        margins = [parse_xml(link.target_part.blob) for link in links if not link.is_external]
-        texts = ["".join(_word_text(part)).strip() for part in (document.element.body, *margins)]
-        text = "\n".join(filter(None, dict.fromkeys(texts)))
-        opening = next((paragraph for paragraph in document.paragraphs if paragraph.text.strip()), None)
-        # python-docx takes longer to find the default style than to read the file.
-        style = opening.style if opening is not None and opening._p.style else None
-        if opening is not None and style is not None and style.name in ("Title", "Heading 1"):
-            title = "".join(_word_text(opening._p)).strip()
-            return title, text.removeprefix(title).lstrip()
-        return stated_title(document.core_properties.title, text), text
+_ODT_BREAKS = {"p": "\n", "h": "\n", "line-break": "\n", "tab": " ", "s": " ", "frame": "\n"}
+_ODT_UNSEEN = frozenset({"tracked-changes", "annotation", "note", "binary-data", "forms"})
+_WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 
 
 def stated_title(title: str | None, text: str) -> str:
@@ -85,25 +27,108 @@ def stated_title(title: str | None, text: str) -> str:
     return title if any("ء" <= char <= "ي" for char in title) or title in text else ""
 
 
-def _word_text(element: Any) -> Iterator[str]:
+def _titled(texts: list[str], heading: str, stated: str | None) -> tuple[str, str]:
+    """An opening heading is the title, and leaves the text. A header that several sections have counts once."""
+    text = "\n".join(filter(None, dict.fromkeys(texts)))
+    return (heading, text.removeprefix(heading).lstrip()) if heading else (stated_title(stated, text), text)
+
+
+def read_word(source: Source) -> tuple[str, str]:
+    """The title, and the text of the body, tables, text boxes, embedded files, notes, headers and footers."""
+    with open_archive(source, "Word file") as archive:
+        main = archive.main_part()
+        body = archive.xml(main).find("{*}body")
+        if body is None:
+            raise source.fault("it is an Office file, but not a Word document")
+        parts = [(main, body), *((name, archive.xml(name)) for name in archive.linked(main, *_WORD_MARGINS))]
+        texts = ["".join(_word_text(root, archive, archive.links(name))).strip() for name, root in parts]
+        stated = (archive.xml(name).findtext("{*}title") for name in archive.linked("", "core-properties"))
+        return _titled(texts, _word_heading(archive, main, body), next(stated, None))
+
+
+def _word_heading(archive: Archive, main: str, body: Any) -> str:
+    """The first paragraph with text, if it has a title's style."""
+    for paragraph in body.iterfind("{*}p"):
+        if text := "".join(_word_text(paragraph, archive, {})).strip():
+            used = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
+            # A style's id is in the language of the program, and its name always in English.
+            styles = (style for name in archive.linked(main, "styles") for style in archive.xml(name))
+            style = next((one for one in styles if attribute(one, "styleId") == used), None) if used else None
+            is_title = style is not None and attribute(style.find("{*}name"), "val").lower() in _TITLE_STYLES
+            return text if is_title else ""
+    return ""
+
+
+def _word_text(element: Any, archive: Archive, links: dict[str, Link]) -> Iterator[str]:
     for child in element:
-        if not isinstance(child.tag, str) or child.tag.endswith(_WORD_UNSEEN):
+        name = local_name(child.tag)
+        if name in _WORD_UNSEEN:
             continue
-        if child.tag.endswith("}t"):
+        if name == "t":
             yield child.text or ""
-        if child.tag == f"{_W}txbxContent":
+        elif name == "sym":
+            # A symbol font draws a whole phrase, such as a blessing, under a private code.
+            code = int(attribute(child, "char") or "F000", 16)
+            yield " " if code in _PRIVATE_USE else f" {chr(code)} "
+        elif name == "altChunk" and (link := links.pop(attribute(child, "id"), None)):
+            yield f"{_embedded_text(archive, link.member)}\n"
+        elif name == "txbxContent":
             yield "\n"
-        yield from _word_text(child)
-        yield _WORD_BREAKS.get(child.tag, "")
+        yield from _word_text(child, archive, links)
+        yield _WORD_BREAKS.get(name, "")
 
 
-def _check_archive(source: Source) -> None:
-    """Refuse what would not fit in memory, before a library unpacks it."""
-    with source.path.open("rb") as stream:
-        if stream.read(len(_OLE_MAGIC)) == _OLE_MAGIC:
-            raise source.fault("it is encrypted or in an old Office format; save it again without a password")
-        with source.parsing("Office file"), zipfile.ZipFile(stream) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    source.check_expansion(size)
-    if size > MAX_PIECE_SIZE:
-        raise source.fault(f"unpacked, it is over the limit of {MAX_PIECE_SIZE:,} bytes")
+def _embedded_text(archive: Archive, member: str) -> str:
+    """Programs that write Word files often put a whole web page or another file in, for Word to convert."""
+    part, suffix = archive.part(member), member.rpartition(".")[2].lower()
+    content = part.content or b""
+    if content.startswith(b"PK") and archive.source.content is None:
+        return "\n".join(filter(None, read_word(part)))
+    if content.startswith((b"PK", b"{\\rtf")):
+        raise part.fault("this embedded file cannot be read; open the document in Word and save it again")
+    if suffix in ("mht", "mhtml"):
+        from email import message_from_bytes
+
+        pages = (one for one in message_from_bytes(content).walk() if one.get_content_type() == "text/html")
+        bodies = (page.get_payload(decode=True) for page in pages)
+        return "\n".join(read_html(replace(part, content=body))[1] for body in bodies if isinstance(body, bytes))
+    return part.text().strip() if suffix == "txt" else read_html(part)[1]
+
+
+def read_odt(source: Source) -> tuple[str, str]:
+    """The title, and the text of the body, tables, frames, notes, headers and footers."""
+    with open_archive(source, "OpenDocument file") as archive:
+        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise source.fault("it is encrypted; save it again without a password")
+        content = archive.xml("content.xml")
+        body = content.find("{*}body")
+        # A note is kept where it is cited, in the middle of a sentence.
+        parts = [body, *body.iter("{*}note-body")]
+        if "styles.xml" in archive:
+            parts += archive.xml("styles.xml").iterfind("{*}master-styles/*/*")
+        stated = archive.xml("meta.xml").findtext("*/{*}title") if "meta.xml" in archive else None
+        return _titled([_odt_text(part) for part in parts], _odt_heading(content, body), stated)
+
+
+def _odt_heading(content: Any, body: Any) -> str:
+    for paragraph in body.iterfind("{*}text/*"):
+        if text := _odt_text(paragraph):
+            used = attribute(paragraph, "style-name")
+            styles = content.iterfind("{*}automatic-styles/*")
+            parents = [attribute(one, "parent-style-name") for one in styles if attribute(one, "name") == used]
+            return text if attribute(paragraph, "outline-level") == "1" or "Title" in (used, *parents) else ""
+    return ""
+
+
+def _odt_text(element: Any) -> str:
+    return tidy_lines("".join(_odt_pieces(element)))
+
+
+def _odt_pieces(element: Any) -> Iterator[str]:
+    if (name := local_name(element.tag)) in _ODT_UNSEEN:
+        return
+    yield _ODT_BREAKS.get(name, "") + _WHITE_SPACE.sub(" ", element.text or "")
+    for child in element:
+        yield from _odt_pieces(child)
+        yield _WHITE_SPACE.sub(" ", child.tail or "")
+    yield _ODT_BREAKS.get(name, "")

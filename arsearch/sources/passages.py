@@ -40,9 +40,9 @@ def _split_fields(fields: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any
     """The short fields and the long. An object with a long field in it gives its short ones to the first."""
     short, long = {}, {}
     for key, value in fields.items():
-        if not _is_long(value):
+        if not is_long(value):
             short[key] = value
-        elif isinstance(value, dict) and not _is_long((parts := _split_fields(value))[0]):
+        elif isinstance(value, dict) and not is_long((parts := _split_fields(value))[0]):
             short[key], long[key] = parts
         else:
             long[key] = value
@@ -53,7 +53,7 @@ def _merged(short: dict[str, Any], long: dict[str, Any]) -> dict[str, Any]:
     return short | {key: _merged(short[key], value) if key in short else value for key, value in long.items()}
 
 
-def _is_long(value: object) -> bool:
+def is_long(value: object) -> bool:
     return len(str(value)) > MAX_INHERITED_CHARACTERS
 
 

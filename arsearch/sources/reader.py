@@ -1,17 +1,40 @@
 """Read any source file as documents or as records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from arsearch.documents import Document, as_document
+from arsearch.documents import Document, as_document, encode_json
 from arsearch.errors import InputError
-from arsearch.sources import delimited, html, json_records, office, pdf, plain, trec, xml
-from arsearch.sources.fields import ReadOptions, Record, Records, to_documents
+from arsearch.sources import (
+    delimited,
+    epub,
+    html,
+    json_records,
+    marc,
+    office,
+    openiti,
+    parquet,
+    pdf,
+    plain,
+    trec,
+    workbooks,
+    xml,
+)
+from arsearch.sources.fields import ReadOptions, Record, Records, Section, is_content, to_documents
 from arsearch.sources.files import SourceFile
-from arsearch.sources.formats import UNREAD_SIGNATURES, Format, format_of_name, format_of_opening
+from arsearch.sources.formats import (
+    SIGNATURE_BYTES,
+    UNREAD_SIGNATURES,
+    Format,
+    format_of_name,
+    format_of_opening,
+    format_of_signature,
+)
 from arsearch.sources.passages import cut_passages
 from arsearch.sources.streams import Source, open_source
 from arsearch.sources.tables import as_number
+from arsearch.sources.xml_records import take_records
 
 Documents = Iterator[tuple[int, Document]]
 
@@ -22,6 +45,17 @@ _WHOLE_FILE_READERS = {
     Format.MARKDOWN: plain.read_markdown,
     Format.HTML: html.read_html,
     Format.WORD: office.read_word,
+    Format.ODT: office.read_odt,
+}
+_SECTION_READERS = {Format.EPUB: epub.read_chapters, Format.OPENITI: openiti.read_pages}
+# Their fields are fixed, so names given for the tables beside them do not apply.
+_FIXED_RECORD_READERS = {Format.TREC: trec.read_trec, Format.MARC: marc.read_marc, Format.MARC_XML: marc.read_marc_xml}
+# People keep several formats under the suffixes of these, so the opening chooses among the ones listed.
+_LOOKALIKES = {
+    Format.MARKDOWN: (Format.OPENITI,),
+    Format.XML: (Format.TREC, Format.HTML, Format.MARC_XML),
+    Format.TREC: (Format.JSON_LINES, Format.JSON, Format.DELIMITED, Format.HTML),
+    Format.TEXT: tuple(Format),
 }
 
 
@@ -45,7 +79,7 @@ def read_documents(
 
 
 def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
-    """Stream the records of a JSON Lines, JSON, CSV, TSV, xlsx, XML or TREC file, with their line or row.
+    """Stream the records of a table, or of a JSON, XML, MARC or TREC file, with their line or row.
 
     Keys are as the file spells them, and the cells of CSV and TSV are strings. A headerless table
     of ids and texts gets the keys `id` and `text`.
@@ -53,14 +87,20 @@ def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
     with open_source(file.path) as source:
         format = _format(source, file)
         if format is Format.WORKBOOK:
-            for _, records in office.read_sheets(source, _DEFAULTS, as_written=True):
+            for _, records in workbooks.read_sheets(source, _DEFAULTS, as_written=True):
                 yield from records
         elif format is Format.XML:
-            yield from xml.find_records(xml.parse_xml(source), _DEFAULTS)
+            yield from take_records(xml.parse_xml(source), _DEFAULTS.chosen)
         elif format in (Format.TEXT, Format.DELIMITED):
             yield from delimited.read_delimited(source, _DEFAULTS, as_written=True)
+        elif format in (Format.JSON, Format.JSON_LINES):
+            yield from json_records.read_json_file(source, _DEFAULTS, format is Format.JSON_LINES)[0]
+        elif format is Format.PARQUET:
+            yield from parquet.read_parquet(source)
+        elif format in _FIXED_RECORD_READERS:
+            yield from _FIXED_RECORD_READERS[format](source)
         else:
-            yield from _records(source, format, _DEFAULTS, None)
+            raise source.fault("it is not a table or a list of records")
 
 
 def split_file(file: SourceFile, size: int) -> list[tuple[int, int] | None]:
@@ -83,37 +123,32 @@ def _named_format(file: SourceFile) -> Format | None:
 def _format(source: Source, file: SourceFile) -> Format:
     """A suffix decides, except those under which people keep several formats."""
     named = _named_format(file)
-    if named not in (None, Format.TEXT, Format.XML, Format.TREC):
-        return named
     if named is None:
         with source.open_bytes() as stream:
-            signature = stream.read(5)
-        if signature == b"%PDF-":
-            return Format.PDF
+            signature = stream.read(SIGNATURE_BYTES)
         if signature.startswith(UNREAD_SIGNATURES):
             raise source.fault("its type is not one that arsearch reads; save it as .docx, .xlsx or text")
+        named = format_of_signature(signature) or Format.TEXT
+    if named not in _LOOKALIKES:
+        return named
     with source.open_text("replace") as text:
         found = format_of_opening(text.read(_OPENING_CHARACTERS))
-    if named is Format.XML and found not in (Format.TREC, Format.HTML):
-        return named
-    return Format.TREC if named is Format.TREC and found in (Format.TEXT, Format.XML) else found
-
-
-def _records(source: Source, format: Format, options: ReadOptions, span: tuple[int, int] | None) -> Records:
-    match format:
-        case Format.JSON_LINES:
-            return json_records.read_json_lines(source, options, span)
-        case Format.JSON:
-            return json_records.read_json(source, options)
-        case Format.TREC:
-            return trec.read_trec(source)
-    raise source.fault("it is not a table or a list of records")
+    # Only a suffix promises that a lone object is a record of JSON Lines.
+    return (Format.JSON if found is Format.JSON_LINES else found) if found in _LOOKALIKES[named] else named
 
 
 def _documents(source: Source, file: SourceFile, options: ReadOptions, span: tuple[int, int] | None) -> Documents:
     format, name = _format(source, file), file.name
+    if span is not None:
+        return to_documents(source, json_records.read_json_lines(source, span), name, options, is_whole=False)
     if format in _WHOLE_FILE_READERS:
-        return _whole(source, name, *_WHOLE_FILE_READERS[format](source))
+        title, text = _WHOLE_FILE_READERS[format](source)
+        return _whole(source, name, {"title": title, "text": text})
+    if format in _SECTION_READERS:
+        return _sections(source, name, _SECTION_READERS[format](source))
+    if format in _FIXED_RECORD_READERS:
+        options = ReadOptions(prefix_ids=options.prefix_ids)
+        return to_documents(source, _FIXED_RECORD_READERS[format](source), name, options)
     match format:
         case Format.PDF:
             return _pages(source, name)
@@ -121,21 +156,41 @@ def _documents(source: Source, file: SourceFile, options: ReadOptions, span: tup
             return _sheets(source, name, options)
         case Format.DELIMITED:
             return _from_cells(source, delimited.read_delimited(source, options), name, options)
+        case Format.PARQUET:
+            return to_documents(source, parquet.read_parquet(source), name, options)
         case Format.XML:
-            root = xml.parse_xml(source)
-            if records := xml.find_records(root, options):
-                return _from_cells(source, records, name, options)
-            return _whole(source, name, *xml.whole_text(root))
-        case Format.TREC:
-            # Its fields are fixed, so names given for the tables beside it do not apply.
-            options = ReadOptions(prefix_ids=options.prefix_ids)
-    records_read = _records(source, format, options, span)
-    return to_documents(source, records_read, name, options, is_whole=span is None)
+            return _from_xml(source, name, options)
+    records, rest = json_records.read_json_file(source, options, format is Format.JSON_LINES)
+    return chain(to_documents(source, records, name, options), _around_records(source, name, rest))
 
 
-def _whole(source: Source, name: str, title: str, text: str) -> Documents:
-    if title or text:
-        yield 1, _checked(source, 1, Document(name, text, title))
+def _from_xml(source: Source, name: str, options: ReadOptions) -> Documents:
+    root = xml.parse_xml(source)
+    if records := take_records(root, options.chosen):
+        yield from _from_cells(source, records, name, options)
+        yield from _around_records(source, name, xml.whole_record(root))
+    else:
+        yield from _whole(source, name, xml.whole_record(root))
+
+
+def _around_records(source: Source, name: str, rest: Record) -> Documents:
+    """What a file says besides its records is a document too, unless it is only counts and codes."""
+    if is_content(encode_json(rest).decode()):
+        yield from _whole(source, name, rest)
+    elif words := [f"{key}: {value}" for key, value in rest.items() if value and not isinstance(value, int)]:
+        source.note(f"only its records were read, and not {'; '.join(words):.100}")
+
+
+def _whole(source: Source, name: str, record: Record) -> Documents:
+    if any(record.values()) or is_content("".join(record)):
+        own_id = {"source_id": record.pop("_id")} if "_id" in record else {}
+        yield from to_documents(source, [(1, {"_id": name, **record, **own_id})], name, _DEFAULTS)
+
+
+def _sections(source: Source, name: str, sections: Iterable[Section]) -> Documents:
+    for position, anchor, title, text, fields in sections:
+        identifier, parent = (f"{name}#{anchor}", {"parent": name}) if anchor else (name, {})
+        yield position, _checked(source, position, Document(identifier, text, title, fields | parent))
 
 
 def _pages(source: Source, name: str) -> Documents:
@@ -154,7 +209,7 @@ def _checked(source: Source, line: int, document: Document) -> Document:
 
 
 def _sheets(source: Source, name: str, options: ReadOptions) -> Documents:
-    for position, (sheet, records) in enumerate(office.read_sheets(source, options)):
+    for position, (sheet, records) in enumerate(workbooks.read_sheets(source, options)):
         # Every sheet numbers its rows from 1, so the later ones add their name to derived ids.
         yield from _from_cells(source, records, f"{name}#{sheet}" if position else name, options)
 

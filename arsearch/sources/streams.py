@@ -36,6 +36,8 @@ class Source:
     path: Path
     label: str
     named_encoding: str | None = None
+    # A member of the archive at `path`, unpacked.
+    content: bytes | None = None
 
     def fault(self, cause: object, line: int | None = None) -> InputError:
         place = self.label if line is None else f"{self.label}:{line}"
@@ -61,9 +63,14 @@ class Source:
         except Exception as error:
             raise self.fault(f"not a readable {kind}: {error!s:.200}") from None
 
+    def open_raw(self) -> "io.BufferedReader[Any]":
+        """The bytes as they are stored, for formats that seek."""
+        raw: Any = io.FileIO(self.path) if self.content is None else io.BytesIO(self.content)
+        return io.BufferedReader(raw, _BUFFER_BYTES)
+
     @contextmanager
     def open_bytes(self) -> Iterator["io.BufferedReader[Any]"]:
-        with io.BufferedReader(io.FileIO(self.path), _BUFFER_BYTES) as stream:
+        with self.open_raw() as stream:
             magic = stream.peek()
             if not magic.startswith((_GZIP_MAGIC, _XZ_MAGIC)):
                 yield stream
@@ -136,8 +143,9 @@ def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Sour
                     shutil.copyfileobj(sys.stdin.buffer, copy)
             try:
                 yield source
-            except UnicodeDecodeError as error:
-                cause = f"these bytes are not {error.encoding}, as the rest of the file is"
+            except UnicodeDecodeError:
+                name = source.encoding.removesuffix("-sig")
+                cause = f"these bytes are not {name}; mend the file, or name its true encoding with --encoding"
                 raise source.fault(cause, source.first_undecodable_line()) from None
         except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
             raise source.fault(f"damaged compressed data: {error}") from None

@@ -7,7 +7,7 @@ from itertools import chain, islice, repeat
 from statistics import median_low
 from typing import Any
 
-from arsearch.documents.names import Roles, find_roles, fold_name, role_of
+from arsearch.documents.names import Roles, find_roles, fold_name, list_of
 from arsearch.sources.fields import ReadOptions, Record
 from arsearch.sources.streams import Source
 
@@ -20,6 +20,7 @@ HEADER_SEARCH_ROWS = 30
 _MAX_NAME_WORDS = 8
 
 _LETTER = re.compile(r"[^\W\d_]")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _ID_LIKE = re.compile(r"[^\s\d]*+\d\S*+")
 _WHOLE_WITH_POINT = re.compile(r"\d+\.0")
 # Commas count as grouping only before a decimal point: 1,250 alone is 1.25 in much of the Arab world.
@@ -146,12 +147,16 @@ def _shape(cell: object) -> str:
 def _is_label(record: Record, roles: Roles, as_written: bool) -> bool:
     """Whether the row is a total or a remark: no title or text, no id with a digit in it, and one label at most."""
     content = [name for name in (roles.title, roles.name, *roles.texts) if name]
-    if not (roles.texts if as_written else content) or any(record[name] != "" for name in content):
+    if (as_written and not roles.texts) or any(record[name] != "" for name in content):
         return False
+    if not any(_LETTER_OR_DIGIT.search(str(cell)) for cell in record.values()):
+        return True
     labels = [cell for cell in record.values() if isinstance(cell, str) and _LETTER.search(cell)]
     if len(labels) > 1 or (roles.id and _ID_LIKE.fullmatch(str(record[roles.id]))):
         return False
-    return all(role_of(label) == "total" or (roles.id and label == record[roles.id]) for label in labels)
+    if not labels:
+        return bool(roles.texts)
+    return list_of(labels[0]) == "total" or bool(content and roles.id and labels[0] == record[roles.id])
 
 
 def as_number(cell: Any) -> Any:

@@ -82,6 +82,7 @@ def test_an_exported_record_reads_back_identically(read, metadata):
         ({"id": 1, "title": "", "text": "ب", "name": "أ"}, Document("1", "ب", "", {"name": "أ"})),
         ({"ID": 2, "id": 1, "Text": "أ", "text": "ب"}, Document("1", "ب", "", {"ID": 2, "Text": "أ"})),
         ({"id": 1, "title": {"ar": "أ"}, "text": ["ب", "ج"]}, Document("1", "ب\nج", "", {"title": {"ar": "أ"}})),
+        ({"_id": {"$oid": "5f1d"}, "text": "أ"}, Document("5f1d", "أ")),
         ({"id": 2**70, "n": [-(2**63) - 1, 10**400]}, Document(str(2**70), "", "", {"n": [-(2**63) - 1, 10**400]})),
     ],
 )

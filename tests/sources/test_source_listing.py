@@ -62,6 +62,6 @@ def test_a_missing_path_is_an_error(tmp_path):
 
 
 def test_importing_sources_loads_no_format_library():
-    libraries = {"charset_normalizer", "docx", "lxml", "pypdf", "python_calamine"}
+    libraries = {"charset_normalizer", "lxml", "pyarrow", "pymarc", "pypdf", "python_calamine"}
     code = f"import sys, arsearch.sources; print(sorted({libraries} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"

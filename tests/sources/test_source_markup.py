@@ -75,3 +75,9 @@ def test_trec_topics(read):
 def test_an_unclosed_trec_document_is_reported(read):
     with pytest.raises(InputError, match=":2: <DOC> is never closed"):
         read("a.sgml", "<DOC>أ</DOC>\n<DOC>ب\n<DOC>ج</DOC>")
+
+
+def test_xhtml_keeps_cdata_and_what_follows_an_empty_element(read):
+    page = """<html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script src="a.js"/>
+    <script>//<![CDATA[\nvar a = 1 < 2\n//]]></script></head><body><p>أ <![CDATA[ب > <ج>]]> د</p></body></html>"""
+    assert read("a.xhtml", page) == [Document("a.xhtml", "أ ب > <ج> د")]

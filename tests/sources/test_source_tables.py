@@ -1,7 +1,11 @@
 import datetime
 import io
+import sys
+from decimal import Decimal
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from arsearch.documents import Document
@@ -119,3 +123,61 @@ def test_a_first_row_that_is_a_record_is_not_taken_for_the_header(read, content,
 def test_a_row_with_no_title_is_still_a_record(read):
     documents = read("a.csv", "المؤلف,العنوان,النسخ\nالجاحظ,البخلاء,2\nالمبرد,,3\nالإجمالي,,5")
     assert [document.metadata["المؤلف"] for document in documents] == ["الجاحظ", "المبرد"]
+
+
+def test_a_far_cell_is_read_with_its_own_row_number(saved):
+    book = openpyxl.Workbook()
+    for place, value in {"A2": "text", "B2": "year", "A3": "أ", "B3": 1990, "A900000": "ب", "XFD900000": "ج"}.items():
+        book.active[place] = value
+    book.save(stream := io.BytesIO())
+    assert list(read_documents(saved("a.xlsx", stream.getvalue()))) == [
+        (3, Document("a.xlsx#3", "أ", "", {"year": 1990})),
+        (900000, Document("a.xlsx#900000", "ب", "", {"column 3": "ج"})),
+    ]
+
+
+def test_a_sheet_of_scattered_cells_is_refused(read):
+    book = openpyxl.Workbook()
+    for number in range(1, 2500):
+        book.active.cell(number, number, 1)
+    book.save(stream := io.BytesIO())
+    with pytest.raises(InputError, match="scattered over more than 5,000,000 places"):
+        read("a.xlsx", stream.getvalue())
+
+
+def test_sheets_without_a_text_column_are_read_after_those_with_one(read):
+    book = workbook(poets=[["الشاعر", "البلد"], ["لبيد", "نجد"]], poems=[["text"], ["عفت الديار"]])
+    assert [document.id for document in read("a.xlsx", book)] == ["a.xlsx#2", "a.xlsx#poets#2"]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a"])
+def test_parquet_keeps_its_types_and_names_binary_columns(read, name, caplog):
+    columns = {
+        "id": [1, 2],
+        "النص": ["أ".encode(), None],
+        "price": [Decimal("1.50"), None],
+        "day": [datetime.date(2020, 1, 2), None],
+        "tags": [["ب"], []],
+        "scan": [{"bytes": b"\x89PNG"}, None],
+    }
+    pq.write_table(pa.table(columns), stream := io.BytesIO())
+    assert read(name, stream.getvalue()) == [
+        Document("1", "أ", "", {"price": 1.5, "day": "2020-01-02", "tags": ["ب"]}),
+        Document("2", "", "", {"tags": []}),
+    ]
+    assert 'the column "scan" has binary data' in caplog.text
+
+
+def test_parquet_without_its_library_names_the_extra(read, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(InputError, match=r"a\.parquet: this needs pyarrow.*\[parquet\]"):
+        read("a.parquet", b"PAR1")
+
+
+def test_totals_and_rules_under_unknown_columns_are_left_out(read):
+    documents = read("a.csv", "الشاعر,القصائد\n---,---\nلبيد,3\nTotal,3")
+    assert [document.metadata for document in documents] == [{"الشاعر": "لبيد", "القصائد": 3}]
+
+
+def test_long_integers_stay_as_written(read):
+    assert read("a.csv", f"id,n\n{2**70},{2**70 + 1}") == [Document(str(2**70), "", "", {"n": str(2**70 + 1)})]

@@ -133,3 +133,17 @@ def test_long_fields_are_cut_and_short_ones_inherited(read):
     assert [comment for one in fields for comment in one["more"].get("comments", [])] == comments
     assert [one["vector"] for one in fields if "vector" in one] == [[0.5] * 300]
     assert [(one["by"], one["more"]["year"], one["passage"]) for one in fields] == [("أ", 1, n) for n in range(1, 26)]
+
+
+@pytest.mark.parametrize("encoding", ["cp720", "mac-arabic", "UTF-8"])
+def test_a_named_encoding_is_used(read, encoding):
+    text = "تحفظ المكتبات المخطوطات"
+    assert read("a.txt", text.encode(encoding), encoding=encoding) == [Document("a.txt", text)]
+
+
+def test_a_wrong_encoding_is_refused_with_the_option_that_names_one(read):
+    with pytest.raises(InputError, match=r"a\.txt:1: these bytes are not utf-8.*--encoding"):
+        read("a.txt", TEXT.encode("cp1256"), encoding="utf-8")
+    for name in ("arabic-ish", "hex"):
+        with pytest.raises(InputError, match="is not an encoding"):
+            read("a.txt", TEXT, encoding=name)
