@@ -52,6 +52,9 @@ class Design:
             raise InputError(f"the baseline must be one system, not {self.baseline!r}")
         if not self.named_systems():
             raise InputError("there are no systems to compare")
+        settings = (setting for system in self.named_systems() + self.baselines() for setting in system.settings())
+        for name in self.stop_lists.keys() - {setting.option("stop") for setting in settings}:
+            raise InputError(f"no system uses the stop list {name}: name it in one, as in term:stop={name}")
 
     def named_systems(self, units: Sequence[str] = UNITS) -> list[System]:
         return parse_systems(name_functions(self._given)[0], units, self._functions)

@@ -3,6 +3,7 @@
 import math
 import re
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,7 @@ from arsearch.retrieval.rankings import DEFAULT_MODEL
 MAX_HITS_PER_BATCH, MAX_QUERIES_PER_BATCH = 2_000_000, 256
 TIMED_QUERIES = 200
 EXPORTED_JUDGMENTS = "evaluated.qrels"
+MAX_FILE_NAME_BYTES = 240  # With a checksum and the suffix, within what file systems allow.
 
 
 def benchmark(
@@ -171,13 +173,20 @@ def _exported(batches: Batches, collection: Collection, system: System, folder: 
     if not folder:
         yield from batches
         return
-    tag, names = re.sub(r"[^\w+=.]+", "-", system.name), collection.ids.names
+    tag, names = _file_name(system), collection.ids.names
     with Path(folder, f"{tag}.run").open("w", encoding="utf-8", newline="\n") as file:
         for queries, rankings in batches:
             for query, (scores, documents) in zip(queries, rankings, strict=True):
                 hits = enumerate(zip(documents.tolist(), scores.tolist(), strict=True), 1)
                 file.writelines(f"{trec_line(query, names[d], rank, score, tag)}\n" for rank, (d, score) in hits)
             yield queries, rankings
+
+
+def _file_name(system: System) -> str:
+    name = re.sub(r"[^\w+=.]+", "-", system.name).encode()
+    if len(name) <= MAX_FILE_NAME_BYTES:
+        return name.decode()
+    return f"{name[:MAX_FILE_NAME_BYTES].decode(errors='ignore')}-{zlib.crc32(name):08x}"
 
 
 def _milliseconds_per_query(ranker: Ranker, queries: list[str]) -> float:

@@ -104,6 +104,11 @@ def test_another_stop_list_replaces_the_usual_one(make_beir, tmp_path, scores, u
     assert found("none")["q", "a"] > found("none")["q", "c"]
 
 
+def test_a_stop_list_that_no_system_names_is_not_ignored(small_beir):
+    with pytest.raises(arsearch.InputError, match="as in term:stop=short"):
+        arsearch.benchmark(small_beir, systems="term", stop_lists={"short": ["في"]})
+
+
 @pytest.mark.parametrize(
     ("systems", "message"),
     [

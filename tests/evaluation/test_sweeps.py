@@ -30,6 +30,11 @@ def test_a_sweep_reports_what_its_settings_score_on_held_out_queries(sample_file
     assert arsearch.benchmark(**options, systems=f"run:{run}")[0]["map"] == row["map"]
 
 
+def test_a_long_sweep_can_be_exported(small_beir, scores):
+    values = ",".join(f"0.{number}23456789" for number in range(30))
+    assert len(scores(small_beir, systems=f"term:b={values}", folds=2)) == 4
+
+
 def test_a_sweep_has_limits(small_beir):
     with pytest.raises(arsearch.InputError, match="5 folds needs as many queries, and there are 2"):
         arsearch.benchmark(small_beir, systems="all:b=0,1")
