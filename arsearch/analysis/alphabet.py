@@ -6,6 +6,7 @@ leave out: the hamza's seat, ى against ي, and ة against ه. The lexicon is se
 letters, and the distinctions that were typed then help to choose between its readings.
 """
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -15,17 +16,25 @@ import numpy as np
 from arsearch.compute.kernels import Array
 from arsearch.documents import SENTENCE_ENDS
 
-# Classes of characters. A word is a run of ARABIC, or of FOREIGN, with any MARKs inside or after it.
-SPACE, PUNCTUATION, SENTENCE_END, MARK, ARABIC, FOREIGN = range(6)
+# Classes of characters. A word is a run of one of the last three, with any MARKs inside or after it.
+SPACE, PUNCTUATION, SENTENCE_END, MARK, ARABIC, FOREIGN, DIGIT = range(7)
 CHARACTERS = 0x20000  # Later planes hold ideographs, and count as FOREIGN.
 
-HAMZA, YEH = ord("ء"), ord("ي")
+HAMZA, ALEF, LAM, WAW, YEH, TEH, TEH_MARBUTA = map(ord, "ءالويتة")
+APOSTROPHE, COMMA, HYPHEN, POINT, SLASH, COLON, ZERO, NINE = map(ord, "',-./:09")
 FATHA, KASRA = 0x64E, 0x650
 MADDA_ABOVE, HAMZA_ABOVE, HAMZA_BELOW, DAGGER_ALEF = "\u0653", "\u0654", "\u0655", "\u0670"
 
-LOOK_ALIKES = str.maketrans("ٱٲٳٵیېێۍےۓکڪګگۀەہھۂۃۆۇۈۋپچڤڥڨژںٹڈڑ\u06e7", "اأإأيييييئككككهههههةووووبجففقزنتدري")
+# Any other letter that Unicode names as one of the alphabet "with" something, such as ڢ or ڵ, is that letter.
+LOOK_ALIKES = str.maketrans(
+    "ٱٲٳٵیېێۍےۓکڪګگڭݣڴڳڱۀەہھۂۃۆۇۈۋۅۉپچڤڥڨژںٹڈڑ\u06e7", "اأإأيييييئكككككككككهههههةووووووبجففقزنتدري"
+)
+# Punctuation that can stand inside a word (see `joiners`), and what it stands for.
+JOINERS = dict(zip(",٬.٫:/-‐‑'’‘`´", ",,..:/---'''''", strict=True))
+ROMANISED_MARKS = "ʿʾʻʼʽʹ"  # Letters to Unicode, but seldom typed.
 
-# Applied in order to words that hold a combining hamza, a dagger alef or ءا. ^ and $ mark the ends.
+# Applied in order to words that hold a combining hamza, a dagger alef, ء before an alef, or للا.
+# ^ and $ mark the ends.
 REWRITES = (
     # Decomposed text, and the Uthmani hamza that rides on a tatweel.
     *[("ا" + HAMZA_ABOVE, "أ"), ("ا" + HAMZA_BELOW, "إ"), ("و" + HAMZA_ABOVE, "ؤ")],
@@ -35,14 +44,16 @@ REWRITES = (
     *[("ا" + MADDA_ABOVE + after, "ا" + after) for after in "$ءئؤ"],
     *[("ا" + MADDA_ABOVE, "آ"), (MADDA_ABOVE, "")],
     *[(before + "ءا", before + "آ") for before in ("^", "^و", "^ف", "^ب", "ل", "قر")],
+    *[("^ءأ", "^أأ"), ("^ءإ", "^أإ")],
+    # The ligature of الله, copied backwards from a PDF.
+    *[(before + "هللا$", before + "الله$") for before in ("^", "^و", "عبد")],
     # The few words whose standard spelling leaves the dagger alef out.
     *[
         (spelling.replace("-", DAGGER_ALEF), spelling.replace("-", ""))
         for spelling in ("حم-ن", "ه-ذ", "ه-ؤل", "ه-كذ", "ذ-لك", "ل-كن", "إل-ه", "لل-ه", "ول-ئك", "ى-$", "ا-")
     ],
     *[("و" + DAGGER_ALEF + "ة", "اة"), ("و" + DAGGER_ALEF + "ا$", "ا$"), ("ى" + DAGGER_ALEF, "ا")],
-    # The mushaf joins the vocative يا to its noun.
-    *[("^ي" + DAGGER_ALEF, "^"), ("^وي" + DAGGER_ALEF, "^و"), (DAGGER_ALEF, "ا")],
+    (DAGGER_ALEF, "ا"),
 )
 
 # Folded letters are numbered from 1, so that twelve of them pack into one integer: a *key*.
@@ -52,6 +63,8 @@ STRANGE_LETTER = len(FOLDED_LETTERS) + 1
 # Each folded letter's variants, in the order in which they are numbered from 1.
 VARIANTS = {"ا": "أإآ", "ه": "ة", "ي": "ى"}
 _FOLDS = str.maketrans("أإآةىؤئ", "اااهيءء")
+_ALPHABET = {*range(HAMZA, ord("غ") + 1), *range(ord("ف"), YEH + 1)}
+_SILENT = "ۥۦ" + ROMANISED_MARKS
 _MARKS = re.compile("[\u0640\u064b-\u065f\u0670]")
 
 
@@ -92,6 +105,14 @@ def keys_of(words: Sequence[str]) -> tuple[Array, Array]:
     return keys, variants
 
 
+def _base_letter(letter: str) -> str:
+    base, _, addition = unicodedata.name(letter, "").partition(" WITH ")
+    if addition and base.startswith("ARABIC LETTER") and ord(letter) not in _ALPHABET:
+        with contextlib.suppress(KeyError):
+            return unicodedata.lookup(base).translate(LOOK_ALIKES)
+    return letter
+
+
 def normalise_character(character: str) -> tuple[int, str]:
     """Return a character's class and what it contributes to a normalised word."""
     if character.isspace() and character not in SENTENCE_ENDS:
@@ -101,14 +122,16 @@ def normalise_character(character: str) -> tuple[int, str]:
     is_arabic = unicodedata.name(compatible[:1] or " ", "").startswith("ARABIC")
     if is_arabic and compatible.lstrip("ـ")[:1] in {MADDA_ABOVE, HAMZA_ABOVE, HAMZA_BELOW, DAGGER_ALEF}:
         return MARK, compatible.lstrip("ـ")
-    if category in ("Mn", "Me", "Cf") or (is_arabic and not _MARKS.sub("", compatible)) or character in "ۥۦ":
+    if category in ("Mn", "Me", "Cf") or (is_arabic and not _MARKS.sub("", compatible)) or character in _SILENT:
         return MARK, "".join(mark for mark in compatible if mark in "\u064e\u064f\u0650ي")
     if category == "Nd":
-        return FOREIGN, str(unicodedata.digit(character))
+        return DIGIT, str(unicodedata.digit(character))
     # Ligatures of whole phrases, such as ﷺ, are honorific signs rather than words.
     if category[0] not in "LNM" or " " in compatible:
-        return SENTENCE_END if character in SENTENCE_ENDS else PUNCTUATION, ""
+        return SENTENCE_END if character in SENTENCE_ENDS else PUNCTUATION, JOINERS.get(character, "")
     if is_arabic:
-        return ARABIC, compatible
+        return ARABIC, "".join(map(_base_letter, compatible))
+    if compatible.isascii() and compatible.isdigit():
+        return DIGIT, compatible
     plain = unicodedata.normalize("NFKD", compatible.casefold())
     return FOREIGN, unicodedata.normalize("NFC", "".join(c for c in plain if unicodedata.category(c) != "Mn"))

@@ -6,25 +6,51 @@ Everything here depends on the written word alone, so a word in a query always f
 import numpy as np
 
 from arsearch.analysis import alphabet, pieces
-from arsearch.analysis.alphabet import ARABIC, FATHA, KASRA, MAX_KEY_LETTERS
-from arsearch.analysis.grammar import ENCLITIC_LENGTH, ENCLITICS, PROCLITIC_LENGTH, PROCLITICS
+from arsearch.analysis.alphabet import ALEF, ARABIC, DIGIT, FATHA, KASRA, MAX_KEY_LETTERS, TEH, WAW, YEH
+from arsearch.analysis.alternatives import NO_READING, SOUND_SCORE, name_start, rival_reading
+from arsearch.analysis.english import english_stem
+from arsearch.analysis.grammar import ENCLITIC_LENGTH, ENCLITICS, PARTICLES, PROCLITIC_LENGTH, PROCLITICS
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.tables import Lexicon
-from arsearch.analysis.pieces import CLITICS, ENTRY, FLAGS, FORM, FREQUENCY, HOST, KIND, LETTERS, ROOT, TERM, VOWELS
-from arsearch.analysis.scanner import FIELD_END_BYTE
+from arsearch.analysis.pieces import (
+    CLITICS,
+    ENTRY,
+    FLAGS,
+    FORM,
+    FREQUENCY,
+    HOST,
+    KIND,
+    LETTERS,
+    ROOT,
+    SECOND,
+    TERM,
+    VOWELS,
+)
+from arsearch.analysis.repairs import repaired
 from arsearch.analysis.segmenter import ENCLITIC, FUNCTION, PROCLITIC, SCORE, UNKNOWN, segment
 from arsearch.analysis.segmenter import ENTRY as READING_ENTRY
-from arsearch.analysis.spelling import Scratch, class_of, encode_folded, normalise, pack_key, read_character
-from arsearch.analysis.stemmer import heavy_stem, light_stem_end
+from arsearch.analysis.spelling import (
+    FIELD_END_BYTE,
+    Scratch,
+    class_of,
+    encode_folded,
+    normalise,
+    pack_key,
+    read_character,
+)
+from arsearch.analysis.stemmer import heavy_stem, light_stem_end, loosen, without_leading_zeros
 from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings, hash_bytes, intern, intern_from, prefetch_slot
 
-KEYS_PER_PIECE = 4
+KEYS_PER_PIECE = 5
 # So unlikely a reading of a word that ends as loans do may be an accident, as كوّروا + نا is for
 # كورونا. It gives no root.
 DOUBTFUL_SCORE = 50
 LOAN_ENDINGS = sum(1 << ENCLITICS.index(ending) for ending in ("نا", "ني", "ي", "ك"))
 HOST_PRIME = 2**31 - 1
+# What the vowels say of a final ت: nothing, that it may be a ة, or that it cannot be a verb's ending.
+PLAIN_TEH, DOUBTFUL_TEH, OPEN_TEH = range(3)
+TEH_LAST_BYTE = "ت".encode()[-1]
 PROCLITIC_FLAGS = np.array(
     [
         pieces.HAS_CONJUNCTION * ("و" in parts or "ف" in parts)
@@ -54,19 +80,59 @@ def describe(
         row[KIND] = _gap_kind(lexicon, text, start, stop)
         return 0, 0
     row[KIND] = pieces.CONTENT_WORD
-    if script == ARABIC:
-        row[VOWELS] = _vowelled_key(lexicon, text, start, stop, keys, scratch)
+    teh = _describe_vowels(lexicon, text, start, stop, keys, scratch) if script == ARABIC else PLAIN_TEH
     length = normalise(lexicon, text, start, stop, scratch, False)
     size = encode_folded(scratch.letters, 0, length, scratch.key)
     prefetch_slot(keys, hash_bytes(scratch.key, 0, size))
-    count, best = segment(lexicon, weights, scratch, length) if script == ARABIC and length else (0, 0)
+    count = best = 0
+    for attempt in range(2 if script == ARABIC and length else 0):  # As written, and then as repaired.
+        count, best = segment(lexicon, weights, scratch.letters, length, scratch.readings, scratch.spare)
+        entry = scratch.readings[best, READING_ENTRY]
+        has_open_teh = teh != PLAIN_TEH and (entry == UNKNOWN or (teh == OPEN_TEH and not _ends_in_teh(lexicon, entry)))
+        is_suspect = not attempt and (entry == UNKNOWN or has_open_teh)
+        mended = repaired(lexicon, weights, scratch, length, has_open_teh) if is_suspect else 0
+        if not mended:
+            break
+        length = mended
     row[FORM] = row[HOST] = row[TERM] = row[ROOT] = intern(keys, scratch.key, 0, size)
     row[LETTERS] = length
     if count:
+        if scratch.letters[0] == WAW and _has_space(text, start, stop):
+            best = _best_after_waw(scratch.readings, count, best)
         _describe_reading(lexicon, best, length, keys, scratch)
+        _describe_second(lexicon, count, best, length, keys, scratch)
     else:
-        row[FLAGS] = pieces.IS_NUMBER if 0x30 <= scratch.letters[0] <= 0x39 else pieces.IS_FOREIGN
+        row[FLAGS] = pieces.IS_NUMBER if script == DIGIT else pieces.IS_FOREIGN
+        stem = (
+            without_leading_zeros(scratch.letters, length) if script == DIGIT else english_stem(scratch.letters, length)
+        )
+        row[TERM] = row[ROOT] = _key(keys, scratch, 0, stem)
     return length, count
+
+
+@helper
+def _has_space(text: Array, start: int, stop: int) -> bool:
+    found = False
+    for position in range(start, stop):
+        found |= text[position] == 0x20
+    return found
+
+
+@helper
+def _best_after_waw(readings: Array, count: int, best: int) -> int:
+    """A و that was typed apart is surely a conjunction: و صل is not وصل."""
+    for reading in range(count):
+        is_better = readings[best, PROCLITIC] // PARTICLES != 1 or readings[reading, SCORE] > readings[best, SCORE]
+        if readings[reading, PROCLITIC] // PARTICLES == 1 and is_better:
+            best = reading
+    return best
+
+
+@helper
+def _ends_in_teh(lexicon: Lexicon, entry: int) -> bool:
+    text = lexicon.lemmas[lexicon.entries[entry, tables.LEMMA], tables.TEXT]
+    ends: bool = lexicon.texts.data[lexicon.texts.offsets[text + 1] - 1] == TEH_LAST_BYTE
+    return ends
 
 
 @helper
@@ -89,20 +155,27 @@ def _key(keys: Strings, scratch: Scratch, start: int, stop: int) -> int:
 
 
 @helper
-def _vowelled_key(lexicon: Lexicon, text: Array, start: int, stop: int, keys: Strings, scratch: Scratch) -> int:
-    """Return the key of the word with its vowels, less the case ending; ABSENT if it has none."""
+def _describe_vowels(lexicon: Lexicon, text: Array, start: int, stop: int, keys: Strings, scratch: Scratch) -> int:
+    """Set VOWELS to the key of the word with its vowels, less the case ending; return what they say of a final ت."""
     has_vowel = False
     for position in range(start, stop - 1):
         has_vowel |= text[position] == 0xD9 and 0x8E <= text[position + 1] <= 0x90
     if not has_vowel:
-        return ABSENT
-    length = normalise(lexicon, text, start, stop, scratch, True)
-    while FATHA <= scratch.letters[length - 1] <= KASRA:
+        return PLAIN_TEH
+    letters, length, teh = scratch.letters, normalise(lexicon, text, start, stop, scratch, True), PLAIN_TEH
+    if length > 5 and letters[length - 3] == FATHA and letters[length - 2] == TEH and letters[length - 1] >= FATHA:
+        # A verb takes a kasra too, but then has a vowel before its last radical: قَالَتِ against رَحْمَتِ.
+        before = letters[length - 5]
+        may_be_verb = letters[length - 1] == KASRA and (before >= FATHA or before in (ALEF, WAW, YEH))
+        teh = DOUBTFUL_TEH if may_be_verb else OPEN_TEH
+    while FATHA <= letters[length - 1] <= KASRA:
         length -= 1
     vowels = 0
     for i in range(length):
-        vowels += FATHA <= scratch.letters[i] <= KASRA
-    return _key(keys, scratch, 0, length) if vowels else ABSENT
+        vowels += FATHA <= letters[i] <= KASRA
+    if vowels:
+        scratch.row[VOWELS] = _key(keys, scratch, 0, length)
+    return teh
 
 
 @helper
@@ -119,7 +192,8 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
     is_doubtful = entry == UNKNOWN or (is_unlikely and LOAN_ENDINGS >> enclitic & 1 == 1)
     if is_doubtful:
         stem_start, stem_stop = heavy_stem(letters, 0, length)
-        row[ROOT] = _key(keys, scratch, stem_start, stem_stop)
+        size = encode_folded(scratch.spare, 0, loosen(letters, stem_start, stem_stop, scratch.spare), scratch.key)
+        row[ROOT] = intern(keys, scratch.key, 0, size)
     if entry == UNKNOWN:
         row[TERM] = _key(keys, scratch, start, light_stem_end(letters, start, stop))
         return
@@ -133,6 +207,23 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, keys: Strings
         row[KIND] = pieces.STOP_WORD if properties & tables.IS_STOP else pieces.CONTENT_WORD
     if not is_doubtful:
         row[ROOT] = _lexicon_key(lexicon, lexicon.lemmas[lemma, tables.ROOT_TEXT], keys, scratch.known_keys)
+
+
+@helper
+def _describe_second(lexicon: Lexicon, count: int, best: int, length: int, keys: Strings, scratch: Scratch) -> None:
+    readings, row = scratch.readings, scratch.row
+    entry = readings[best, READING_ENTRY]
+    if entry == UNKNOWN or readings[best, SCORE] < SOUND_SCORE:
+        row[FLAGS] |= 0 if row[FLAGS] & pieces.IS_FUNCTION_WORD else pieces.MAY_BE_NAME
+    rival = rival_reading(lexicon, scratch.letters, length, readings, count, best)
+    if rival != NO_READING:
+        lemma = lexicon.entries[readings[rival, READING_ENTRY], tables.LEMMA]
+        row[SECOND] = _lexicon_key(lexicon, lexicon.lemmas[lemma, tables.TEXT], keys, scratch.known_keys)
+    elif row[FLAGS] & pieces.MAY_BE_NAME:
+        start = name_start(scratch.letters, length, readings, best)
+        if start:
+            row[SECOND] = _key(keys, scratch, start, length)
+            row[FLAGS] |= pieces.SECOND_IS_FORM
 
 
 @helper

@@ -2,11 +2,10 @@
 
 from arsearch.analysis.grammar import OTHER
 
-# KIND says what the piece is. FORM, TERM, ROOT and VOWELS are numbers in the vocabulary's keys, or
-# ABSENT. ENTRY and CLITICS give the chosen reading, and FREQUENCY its lemma's log count in the
-# lexicon, in hundredths. HOST is a hash of the word without its clitics, and LETTERS
-# its length. The rest serve the taggers.
-KIND, FORM, TERM, ROOT, VOWELS, ENTRY, HOST, LETTERS, CLITICS, FREQUENCY, FLAGS, SHAPE, SCORES = range(13)
+# KIND says what the piece is. FORM, TERM, ROOT, VOWELS and SECOND (see `alternatives`) are numbers in the vocabulary's
+# keys, or ABSENT. ENTRY and CLITICS give the chosen reading, and FREQUENCY its lemma's log count in the lexicon, in
+# hundredths. HOST is a hash of the word without its clitics, and LETTERS its length. The rest serve the taggers.
+KIND, FORM, TERM, ROOT, VOWELS, SECOND, ENTRY, HOST, LETTERS, CLITICS, FREQUENCY, FLAGS, SHAPE, SCORES = range(14)
 COLUMNS = SCORES + OTHER
 
 # Kinds of piece, in order of how little they separate; then the two kinds of word.
@@ -26,7 +25,9 @@ FIELD_END, SENTENCE_END, PUNCTUATION, SPACE, STOP_WORD, CONTENT_WORD = range(6)
     IS_FUNCTION_WORD,
     GOVERNS_NOUN,
     GOVERNS_VERB,
-) = (1 << bit for bit in range(13))
+    MAY_BE_NAME,  # Its reading is so unlikely that it may be a name which the lexicon lacks.
+    SECOND_IS_FORM,  # SECOND is a spelling, not a lemma.
+) = (1 << bit for bit in range(15))
 STARTS_RUN = HAS_CONJUNCTION | HAS_PREPOSITION  # Either parts a word from the nouns before it.
 # The bits of FLAGS from here up hold the class that the rule tagger gives the word by itself.
 RULE_SHIFT = 16

@@ -3,20 +3,20 @@
 A piece is a written word, marks included, or the gap between two words. The one space that
 usually separates words is left out, so the pieces are both the token stream and a compact, exact
 copy of the text. Two words that touch, as in بالWiFi, get the empty piece GLUE between them.
+A word can hold punctuation, or the space after a و (see `joiners`).
 """
 
 import numpy as np
 
 from arsearch.analysis.alphabet import ARABIC, MARK
 from arsearch.analysis.compounds import first_part_end
-from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
-from arsearch.analysis.spelling import MAX_WORD_CHARACTERS, Scratch, class_of, letters_in, read_character
+from arsearch.analysis.joiners import next_run
+from arsearch.analysis.lexicon.tables import Lexicon
+from arsearch.analysis.spelling import FIELD_END_BYTE, MAX_WORD_CHARACTERS, Scratch, class_of, read_character
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 from arsearch.compute.strings import ABSENT, Strings, find, has_room, hash_bytes, intern, prefetch_strings
 
-# Every title and every text ends with this byte, which UTF-8 never uses.
-FIELD_END = b"\xff"
-FIELD_END_BYTE, SPACE_BYTE = FIELD_END[0], ord(" ")
+FIELD_END, SPACE_BYTE = bytes([FIELD_END_BYTE]), ord(" ")
 # The first two pieces of every vocabulary.
 BOUNDARY, GLUE = 0, 1
 RESERVED_PIECES = Strings.of([FIELD_END, b""])
@@ -30,40 +30,29 @@ def as_bytes(data: bytes | bytearray) -> Array:
 
 
 @helper
-def _piece_end(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
-    """Return where the piece that starts here ends, and its class if it is a word, else 0."""
-    row, position = read_character(lexicon, text, position)
+def _piece_end(lexicon: Lexicon, text: Array, start: int) -> tuple[int, int]:
+    """Return where the piece that starts here ends, and the class of its last run if it is a word, else 0."""
+    row, position = read_character(lexicon, text, start)
     script = class_of(row) if class_of(row) >= ARABIC else 0
-    characters, previous = 1, row
+    characters, run_start, runs = 1, 0, 1
     while text[position & NON_NEGATIVE] != FIELD_END_BYTE:
         row, following = read_character(lexicon, text, position)
         kind = class_of(row)
         if script and kind == script and characters < MAX_WORD_CHARACTERS:
             characters += 1
-        elif kind >= ARABIC or (script and kind != MARK and not _groups_thousands(lexicon, text, position, previous)):
-            break
-        position, previous = following, row
+        elif not script:
+            if kind >= ARABIC:
+                break
+        elif kind != MARK:
+            if (script == ARABIC and characters > 1) or characters + 1 >= MAX_WORD_CHARACTERS:
+                break
+            following = next_run(lexicon, text, start, position, script, characters - run_start, runs)
+            if not following:
+                break
+            row, following = read_character(lexicon, text, following)
+            script, run_start, characters, runs = class_of(row), characters + 1, characters + 2, runs + 1
+        position = following
     return position, script
-
-
-@helper
-def _is_digit(lexicon: Lexicon, row: int) -> bool:
-    return row > 0 and letters_in(row) == 1 and 0x30 <= lexicon.expansions[row >> CLASS_BITS + LENGTH_BITS] <= 0x39
-
-
-@helper
-def _groups_thousands(lexicon: Lexicon, text: Array, position: int, previous: int) -> bool:
-    """Whether this is a comma, or ٬, between a digit and exactly three more: 1,000 is the number 1000."""
-    is_comma = text[position] == 0x2C or (text[position] == 0xD9 and text[position + 1] == 0xAC)
-    if not is_comma or not _is_digit(lexicon, previous):
-        return False
-    digits, position = 0, read_character(lexicon, text, position)[1]
-    while digits < 4 and text[position] != FIELD_END_BYTE:
-        row, position = read_character(lexicon, text, position)
-        if not _is_digit(lexicon, row):
-            break
-        digits += 1
-    return digits == 3
 
 
 @helper

@@ -31,7 +31,7 @@ from arsearch.analysis.grammar import (
 )
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.tables import Lexicon
-from arsearch.analysis.spelling import MAX_READINGS, Scratch, pack_key, pack_variants
+from arsearch.analysis.spelling import MAX_READINGS, pack_key, pack_variants
 from arsearch.compute.intrinsics import lowest_bit, prefetch
 from arsearch.compute.kernels import Array, helper
 
@@ -60,16 +60,17 @@ SEGMENTER_WEIGHTS = (CLASSES + 1) * FEATURES * FEATURE_VALUES
 
 
 @helper
-def segment(lexicon: Lexicon, weights: Array, scratch: Scratch, length: int) -> tuple[int, int]:
-    """Score the readings of the word in `scratch.letters`; return how many there are, and the best."""
-    readings, splits, count = scratch.readings, scratch.spare, 0
-    end = _list_splits(lexicon, scratch.letters, length, splits)
+def segment(
+    lexicon: Lexicon, weights: Array, letters: Array, length: int, readings: Array, splits: Array
+) -> tuple[int, int]:
+    """Write a word's readings, with their scores; return how many there are, and the best. `splits` is spare room."""
+    count, end = 0, _list_splits(lexicon, letters, length, splits)
     # The lexicon is too large for the cache, so all splits ask for their entries before any waits.
     for at in range(0, end, 3):
         prefetch(lexicon.entries, lexicon.buckets[splits[at + 2]] >> tables.FILTER_BITS)
     for at in range(0, end, 3):
         stop = length - ENCLITIC_LENGTH[splits[at + 1]]
-        count = _add_readings(lexicon, scratch, count, splits[at], splits[at + 1], stop)
+        count = _add_readings(lexicon, letters, readings, count, splits[at], splits[at + 1], stop)
     best = 0
     for reading in range(count):
         for feature in range(feature_count(lexicon, readings[reading, ENTRY])):
@@ -112,9 +113,11 @@ def _matching_enclitics(letters: Array, length: int) -> int:
 
 
 @helper
-def _add_readings(lexicon: Lexicon, scratch: Scratch, count: int, proclitic: int, enclitic: int, stop: int) -> int:
+def _add_readings(
+    lexicon: Lexicon, letters: Array, readings: Array, count: int, proclitic: int, enclitic: int, stop: int
+) -> int:
     """Append the readings of one split, each with its prior; return the new count."""
-    letters, entries = scratch.letters, lexicon.entries
+    entries = lexicon.entries
     start, needs = PROCLITIC_LENGTH[proclitic], PROCLITIC_NEEDS[proclitic]
     cost = PROCLITIC_COST[proclitic]
     if enclitic and pack_variants(letters, stop, stop + ENCLITIC_LENGTH[enclitic]):
@@ -123,7 +126,7 @@ def _add_readings(lexicon: Lexicon, scratch: Scratch, count: int, proclitic: int
     is_plausible = stop - start >= MIN_UNKNOWN_HOST + (enclitic > 0) and UNKNOWN_HOST_ENCLITICS >> enclitic & 1 == 1
     if is_whole or (is_plausible and needs != AFTER_FUTURE and start == PROCLITIC_WRITTEN[proclitic]):
         prior = UNKNOWN_PRIOR - UNKNOWN_LETTER_COST * (stop - start) - cost - ENCLITIC_COST[enclitic, 0]
-        count = _append(scratch.readings, count, UNKNOWN, proclitic, enclitic, prior)
+        count = _append(readings, count, UNKNOWN, proclitic, enclitic, prior)
     if stop - start > MAX_KEY_LETTERS:
         return count
     key, typed = pack_key(letters, start, stop), pack_variants(letters, start, stop)
@@ -140,7 +143,7 @@ def _add_readings(lexicon: Lexicon, scratch: Scratch, count: int, proclitic: int
                 if entries[entry, tables.INFLECTION] == FUNCTION:
                     # To mistake a word for a stop word loses it, so a misspelling costs double here.
                     prior += BARE_FUNCTION_BONUS if proclitic == 0 and misspelling == 0 else -misspelling
-                count = _append(scratch.readings, count, entry, proclitic, enclitic, prior)
+                count = _append(readings, count, entry, proclitic, enclitic, prior)
     return count
 
 

@@ -6,16 +6,23 @@ import numpy as np
 
 from arsearch.analysis import alphabet
 from arsearch.analysis.alphabet import (
+    ALEF,
+    APOSTROPHE,
     ARABIC,
     CHARACTERS,
     CODE,
+    COMMA,
     FATHA,
     FOLDED,
     FOREIGN,
     HAMZA,
+    HYPHEN,
     KASRA,
+    LAM,
     LETTER_BITS,
     MARK,
+    NINE,
+    SLASH,
     STRANGE_LETTER,
     VARIANT,
     VARIANT_BITS,
@@ -25,17 +32,17 @@ from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
 from arsearch.analysis.pieces import COLUMNS
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 
+FIELD_END_BYTE = 0xFF  # Every title and every text ends with this byte, which UTF-8 never uses.
 MAX_WORD_CHARACTERS = 64  # A longer run of letters is cut into several words.
 MAX_LETTERS = 256
 MAX_KEY_BYTES = 4 * MAX_LETTERS
 MAX_READINGS = 128
 PIECES_AHEAD = 48
 
-ALEF = ord("ا")
 WORD_START, WORD_END = ord("^"), ord("$")
 # Row i of each holds a rewrite's length and then its code points.
 REWRITE_FROM, REWRITE_TO = (
-    np.array([[len(text), *map(ord, text.ljust(6))] for text in side]) for side in zip(*alphabet.REWRITES, strict=True)
+    np.array([[len(text), *map(ord, text.ljust(8))] for text in side]) for side in zip(*alphabet.REWRITES, strict=True)
 )
 
 
@@ -44,7 +51,7 @@ class Scratch(NamedTuple):
 
     letters: Array  # int32: the normalised code points
     spare: Array  # int32
-    readings: Array  # int32: a row for each reading that the segmenter finds
+    readings: Array  # int32: a row for each reading that the segmenter finds; then as many for a trial
     key: Array  # uint8: a key in UTF-8
     row: Array  # int32: the piece's description
     cuts: Array  # int64: a column for each piece that the scanner has cut ahead
@@ -54,7 +61,7 @@ class Scratch(NamedTuple):
     @classmethod
     def new(cls, texts: int = 0) -> "Scratch":
         letters, spare = np.zeros(MAX_LETTERS, np.int32), np.zeros(4 * MAX_LETTERS, np.int32)
-        readings, key = np.zeros((MAX_READINGS, 4), np.int32), np.zeros(MAX_KEY_BYTES, np.uint8)
+        readings, key = np.zeros((2 * MAX_READINGS, 4), np.int32), np.zeros(MAX_KEY_BYTES, np.uint8)
         cuts, hashes = np.zeros((3, PIECES_AHEAD), np.int64), np.zeros(PIECES_AHEAD, np.int64)
         return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32), cuts, hashes, np.zeros(texts, np.int32))
 
@@ -86,6 +93,12 @@ def letters_in(row: int) -> int:
 
 
 @helper
+def first_letter(lexicon: Lexicon, row: int) -> int:
+    """Return the first code point of a character's normal form, or 0 if the table has none."""
+    return lexicon.expansions[row >> (CLASS_BITS + LENGTH_BITS)] if row > 0 and letters_in(row) else 0
+
+
+@helper
 def normalise(lexicon: Lexicon, text: Array, start: int, stop: int, scratch: Scratch, vowels: bool) -> int:
     """Write a word's letters, with the short vowels if asked, to `scratch.letters`; return their number."""
     letters = scratch.letters
@@ -96,6 +109,12 @@ def normalise(lexicon: Lexicon, text: Array, start: int, stop: int, scratch: Scr
         if row < 0:
             letters[length] = -(row >> CLASS_BITS)
             length += 1
+        elif class_of(row) < MARK:
+            # Of the joiners, only those that order a number's parts are spelling.
+            joiner = first_letter(lexicon, row)
+            if joiner and joiner != COMMA and joiner != APOSTROPHE and length and letters[length - 1] <= NINE:
+                letters[length] = SLASH if joiner == HYPHEN else joiner
+                length += 1
         elif is_arabic or class_of(row) != MARK:
             for i in range(letters_in(row)):
                 point = lexicon.expansions[(row >> CLASS_BITS + LENGTH_BITS) + i]
@@ -103,9 +122,10 @@ def normalise(lexicon: Lexicon, text: Array, start: int, stop: int, scratch: Scr
                     if point <= KASRA and (point < FATHA or not vowels):
                         continue
                     needs_rewriting = True
-                needs_rewriting |= point == ALEF and length > 0 and letters[length - 1] == HAMZA
+                needs_rewriting |= HAMZA < point <= ALEF and length > 0 and letters[length - 1] == HAMZA
                 letters[length] = point
                 length += 1
+    needs_rewriting |= length > 3 and letters[length - 1] == ALEF and letters[length - 2] == letters[length - 3] == LAM
     return _rewrite(letters, length, scratch.spare) if needs_rewriting else length
 
 

@@ -1,12 +1,13 @@
-"""Stems for words that have no lemma, or no root, in the lexicon: names, loans and dialect."""
+"""Stems for words that have no lemma, or no root, in the lexicon: names, loans, dialect and numbers."""
 
 import numpy as np
 
-from arsearch.analysis.alphabet import fold, key_of
+from arsearch.analysis.alphabet import ALEF, COLON, NINE, SLASH, WAW, YEH, ZERO, fold, key_of
 from arsearch.analysis.spelling import pack_key
 from arsearch.compute.kernels import Array, helper
 
-MIN_STEM = 3
+MIN_STEM, MIN_SKELETON = 3, 4
+GHAIN, JEEM, KAF, NOON = map(ord, "غجكن")
 
 
 def _affixes(*pairs: tuple[str, int]) -> Array:
@@ -62,6 +63,46 @@ def heavy_stem_end(letters: Array, start: int, stop: int) -> int:
         stop = shorter
 
 
-def suffixless(word: str) -> str:
+@helper
+def loosen(letters: Array, start: int, stop: int, out: Array) -> int:
+    """Write a stem without what its spellings differ in; return its length.
+
+    A foreign g is ج or غ, or ك after ن, and long vowels come and go: غوغل and جوجل, أميرك and أمريك.
+    A short stem keeps its vowels, and the shortest all their letters, or they would be other words.
+    """
+    consonants, size = 1, 0
+    for i in range(start + 1, stop):
+        consonants += not _is_long_vowel(letters[i])
+    for i in range(start, stop):
+        letter = letters[i]
+        if stop - start > MIN_STEM:
+            if i > start and _is_long_vowel(letter) and (consonants >= MIN_SKELETON or letter == letters[i - 1]):
+                continue
+            if letter == GHAIN or (letter == KAF and i > start and letters[i - 1] == NOON):
+                letter = JEEM
+        out[size] = letter
+        size += 1
+    return size
+
+
+@helper
+def _is_long_vowel(letter: int) -> bool:
+    return letter in (ALEF, WAW, YEH)
+
+
+def stem_of_loan(word: str) -> str:
     """Return the stem that stands in for the root of a lexicon word that has none."""
-    return fold(word)[: heavy_stem_end(np.array([ord(letter) for letter in word]), 0, len(word))]
+    letters = np.array([ord(letter) for letter in fold(word)])
+    return "".join(map(chr, letters[: loosen(letters.copy(), 0, heavy_stem_end(letters, 0, len(word)), letters)]))
+
+
+@helper
+def without_leading_zeros(letters: Array, length: int) -> int:
+    """Drop the zeros that open each part of a number, though not a fraction, in place; return its length."""
+    size, is_opening = 0, True
+    for i in range(length):
+        if not (is_opening and letters[i] == ZERO and i + 1 < length and ZERO <= letters[i + 1] <= NINE):
+            is_opening = letters[i] in (SLASH, COLON)
+            letters[size] = letters[i]
+            size += 1
+    return size

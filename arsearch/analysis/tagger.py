@@ -76,7 +76,7 @@ def tag_tokens(
         else:
             context_features(table, tokens, tags, position, features)
             best = best_score = 0
-            for word_class in range(OTHER):
+            for word_class in range(VERB if flags & pieces.HAS_ARTICLE else OTHER):
                 score = table[piece, SCORES + word_class]
                 for feature in range(CONTEXT_FEATURES):
                     score += context_weights[features[feature], word_class]

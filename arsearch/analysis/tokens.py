@@ -56,7 +56,7 @@ def _as_written(text: Text, by_position: dict[int, Token]) -> list[Token]:
     tokens: list[Token] = []
     after_glue = set((np.flatnonzero(text.tokens == GLUE) + 1).tolist())
     for position, token in by_position.items():
-        if position in after_glue and _is_arabic(tokens[-1]) and _is_arabic(token):
+        if position in after_glue and _is_arabic(tokens[-1]) and _is_arabic(token) and not tokens[-1].is_stop:
             first = tokens.pop()
             written, lemma = first.text + token.text, f"{first.lemma} {token.lemma}"
             token = replace(first, text=written, end=token.end, lemma=lemma, root="", pos="PROPN", tag="NNP")

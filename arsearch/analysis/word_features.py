@@ -7,7 +7,7 @@ Its features are its first and last one to four letters, its readings and ANPE's
 import numpy as np
 
 from arsearch.analysis import pieces
-from arsearch.analysis.alphabet import YEH
+from arsearch.analysis.alphabet import TEH_MARBUTA, YEH
 from arsearch.analysis.grammar import (
     CLASSES,
     ENCLITIC_LENGTH,
@@ -32,7 +32,6 @@ NO_READING = -100_000
 PLURAL_INFLECTIONS = sum(1 << inflection for inflection in range(Inflection.DUAL, Inflection.PLURAL + 1))
 FEMININE_INFLECTIONS = 1 << Inflection.FEMININE | 1 << Inflection.FEMININE_PLURAL
 IMPERFECT_INFLECTIONS = 1 << Inflection.IMPERFECT | 1 << Inflection.IMPERFECT_RARE
-TEH_MARBUTA = ord("ة")
 # How far a class's best reading falls short of the word's best, as the tagger sees it.
 MARGIN_STEPS = np.array([1, 50, 100, 170, 250, 350, 500, 800, 5000])
 

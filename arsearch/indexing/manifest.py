@@ -17,7 +17,7 @@ from arsearch.keyphrases.learned.ranking import COEFFICIENTS
 MANIFEST = "manifest.json"
 FORMAT = 1
 # Raise this when a change to the code alters what is indexed. `tests/analysis/test_text.py` notices.
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 
 
 @functools.cache

@@ -21,7 +21,7 @@ def without_marks(text: str) -> str:
 def as_opening(phrase: str, clitics: int) -> str:
     """Drop an unmarked phrase's conjunction and preposition, but not its article. CLITICS are its first word's."""
     proclitic = PROCLITICS[clitics >> pieces.ENCLITIC_BITS]
-    host = phrase[proclitic.length :]
+    host = phrase.replace("و ", "و", phrase.startswith("و ") and proclitic.length > 0)[proclitic.length :]
     # In لله the preposition swallows the article.
     has_article = "ال" in proclitic.parts or (proclitic.parts[-1:] == ("ل",) and host.partition(" ")[0] == "له")
     return "ال" + host if has_article else host

@@ -67,7 +67,10 @@ def _readings(word: Word) -> tuple[Array, Array]:
     """Return each reading's features, with the prior last, and how well it agrees with the treebank."""
     lexicon, scratch, length = load_lexicon(), Scratch.new(), len(word.text)
     scratch.letters[:length] = [ord(letter) for letter in word.text]
-    count, _ = interpret(segmenter.segment, lexicon, np.zeros(segmenter.SEGMENTER_WEIGHTS, np.int16), scratch, length)
+    untrained = np.zeros(segmenter.SEGMENTER_WEIGHTS, np.int16)
+    count, _ = interpret(
+        segmenter.segment, lexicon, untrained, scratch.letters, length, scratch.readings, scratch.spare
+    )
     features, merits = np.zeros((count, segmenter.SEGMENTER_WEIGHTS + 1)), np.zeros(count)
     for reading, (entry, proclitic, enclitic, prior) in enumerate(scratch.readings[:count].tolist()):
         for feature in range(segmenter.feature_count(lexicon, entry)):

@@ -18,7 +18,7 @@ from arsearch.training.analyser import fit
 from arsearch.training.treebank import read_treebank
 
 SAMPLE = [orjson.loads(line) for line in (Path(arsearch.__file__).parent / "sample/corpus.jsonl").open("rb")]
-CHARACTERS = "ابتلمنهويىةءأآ" * 4 + "     \n.،؟-aZ9999,,٬٣\u200bـَُِّْٰٕٓٔۦۧ\u200d\u200f\ufeff\x00\x1bﻻﷲﷺﹰ😀漢𠀀é\u0301ß"
+CHARACTERS = "ابتلمنهويىةءأآ" * 4 + "     \n.،؟-aZs9990,,:/'ʿووت٬٣\u200bـَُِّْٰٕٓٔۦۧ\u200d\u200f\ufeff\x00\x1bﻻﷲﷺﹰ😀漢𠀀é\u0301ß"
 
 
 def noise(rng):
@@ -82,7 +82,7 @@ def test_the_analyser_version_rises_when_its_output_changes(build):
     """If this fails, raise ANALYSER_VERSION, so that old indexes ask to be rebuilt, and record the new pair."""
     index = build(*SAMPLE)
     units = [(m.vocabulary, m.matrix.getnnz(axis=0).tolist()) for m in map(index.matrix, index.units)]
-    assert (ANALYSER_VERSION, hashlib.sha256(orjson.dumps(units)).hexdigest()[:12]) == (2, "cdfa6ffb28ee")
+    assert (ANALYSER_VERSION, hashlib.sha256(orjson.dumps(units)).hexdigest()[:12]) == (3, "b757506e4f6c")
 
 
 def test_the_lexicon_cache_knows_the_pinned_versions():

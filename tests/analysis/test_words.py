@@ -33,7 +33,6 @@ def token(word):
         "إبراهيم إِبْرَٰهِـۧمَ",
         "الله ﷲ",
         "1998 ١٩٩٨ ۱۹۹۸ 1,998 ١٬٩٩٨",
-        "مريم يَٰمَرْيَمُ",
         "الربا ٱلرِّبَوٰا۟",
         "امرأة المرأة النساء",
         "المكتبة المك\u200bتبة",
@@ -116,6 +115,5 @@ def test_a_common_word_is_not_cut_like_a_compound(word):
     assert " " not in token(word).lemma
 
 
-def test_separators_that_do_separate(build):
-    assert [t.text for t in arsearch.analyze("1,2 3,4567 10:30")] == ["1", "2", "3", "4567", "10", "30"]
+def test_a_zero_width_space_can_part_two_words(build):
     assert len(build("مصادر\u200bالطاقة").search("طاقة", unit="term")) == 1

@@ -71,7 +71,7 @@ def test_random_strings_never_break_the_parser_or_the_search(build):
         assert hits.total == len(hits) and all(hit.snippet in hit.text for hit in hits)
 
 
-@pytest.mark.parametrize("text", ["10:30", "الموعد؟", '"الموعد', "ملاحظة:الموعد", "الموعد -", "https://example.org/10"])
+@pytest.mark.parametrize("text", ["10:30", "الموعد؟", '"الموعد', "ملاحظة:الموعد", "الموعد -", "https://a.org/10:30"])
 def test_what_only_looks_like_syntax_is_searched(text, build):
     assert found(build("الموعد 10:30", "شيء آخر"), text) == {"0"}
 

@@ -9,16 +9,25 @@ import numpy as np
 import xxhash
 
 from arsearch.analysis import grammar
-from arsearch.analysis.alphabet import CHARACTERS, MAX_KEY_LETTERS, fold, keys_of, normalise_character
+from arsearch.analysis.alphabet import CHARACTERS, MAX_KEY_LETTERS, keys_of, normalise_character
 from arsearch.analysis.grammar import AFTER_LAM, BOUND, FREE, NOUN, OTHER, PROPN, VERB, Inflection
 from arsearch.analysis.lexicon import tables
 from arsearch.analysis.lexicon.derivations import derived_lemmas
 from arsearch.analysis.lexicon.lemmas import Lemma, read_lemmas
-from arsearch.analysis.lexicon.paradigms import ACCEPTS, NOMINAL, Host, before_pronoun, inflect
+from arsearch.analysis.lexicon.paradigms import (
+    ACCEPTS,
+    INDEFINITE,
+    NOMINAL,
+    WITHOUT_ARTICLE,
+    Host,
+    before_pronoun,
+    inflect,
+)
 from arsearch.analysis.lexicon.roots import complete_roots
 from arsearch.analysis.lexicon.tables import Lexicon
+from arsearch.analysis.lexicon.variants import ANNEXED, SAME, is_loan, loan_spellings, representatives
 from arsearch.analysis.lexicon.wordlists import FunctionWord, function_words, rows
-from arsearch.analysis.stemmer import suffixless
+from arsearch.analysis.stemmer import stem_of_loan
 from arsearch.compute.kernels import Array
 from arsearch.compute.strings import Strings
 
@@ -42,9 +51,9 @@ HAMZA_SPELLINGS = (
     (re.compile("(?<=.)ؤ"), "و", 650),
     (re.compile("(?<=.)ئ(?=.)"), "ي", 650),
 )
-SAME = "SAME"
 HAS_HAMZA = re.compile(".[أؤئء]")
 MIN_COUNT_TO_MISSPELL = 1000
+LOAN_SPELLING_COST = 450
 
 
 def compile_lexicon() -> Lexicon:
@@ -94,9 +103,11 @@ def _function_hosts(word: FunctionWord) -> Iterator[Host]:
 
 
 def _spellings(hosts: Iterable[Host], lemma: Lemma) -> Iterator[Host]:
-    """Add the spellings that a host takes beside a clitic, and those of its hamza."""
+    """Add the spellings that a host takes beside a clitic, and those of its hamza or of a loan."""
     is_verb, is_fixed = lemma.word_class == VERB, lemma.word_class in (PROPN, OTHER)
     may_misspell = lemma.count >= MIN_COUNT_TO_MISSPELL
+    # To mistake a word for a stop word loses it, as لين would be for لئن.
+    strictness = 2 if lemma.word_class == OTHER else 1
     for host, inflection, accepts, cost in hosts:
         if accepts & BOUND and host[-1] in "ةىام" and (bound := before_pronoun(host, is_verb)) != host:
             yield bound, inflection, accepts & ~FREE, cost
@@ -108,21 +119,28 @@ def _spellings(hosts: Iterable[Host], lemma: Lemma) -> Iterator[Host]:
         if may_misspell and HAS_HAMZA.search(host):
             for pattern, spelling, extra in HAMZA_SPELLINGS:
                 if pattern.search(host):
-                    yield pattern.sub(spelling, host), inflection, accepts, cost + extra
+                    yield pattern.sub(spelling, host), inflection, accepts, cost + strictness * extra
+        if is_loan(lemma) and (
+            inflection == Inflection.SINGULAR or (may_misspell and inflection == Inflection.FEMININE)
+        ):
+            for other in loan_spellings(host, lemma.word_class):
+                yield other, inflection, accepts & ~BOUND, cost + LOAN_SPELLING_COST
 
 
 def _entries(lemmas: list[Lemma], second_opinion: dict[str, str]) -> Array:
     irregular: dict[tuple[str, bool], list[Host]] = defaultdict(list)
     for text, name, *forms in (row for row in rows("irregular.txt") if row[1] != SAME):
-        inflection = Inflection[name]
-        irregular[text, inflection in ACCEPTS] += [
-            (f, inflection, ACCEPTS.get(inflection, NOMINAL), 100) for f in forms
-        ]
+        inflection = Inflection.SINGULAR if name == ANNEXED else Inflection[name]
+        allowed = WITHOUT_ARTICLE if name == ANNEXED else ACCEPTS.get(inflection, NOMINAL)
+        irregular[text, inflection in ACCEPTS] += [(form, inflection, allowed, 100) for form in forms]
+    annexed = {form for _, name, *forms in rows("irregular.txt") if name == ANNEXED for form in forms}
     closed = function_words()
     hosts: list[Host] = []
     counts = []
     for number, lemma in enumerate(lemmas):
         regular = _function_hosts(closed[number]) if number < len(closed) else inflect(lemma)
+        if lemma.word_class == PROPN and lemma.text in annexed:  # البن is coffee.
+            regular = iter([(lemma.text, Inflection.SINGULAR, INDEFINITE, 0)])
         extra = irregular.get((lemma.text, lemma.word_class == VERB), []) if lemma.word_class != PROPN else []
         spelt = [host for host in _spellings([*regular, *extra], lemma) if 0 < len(host[0]) <= MAX_KEY_LETTERS]
         hosts += dict.fromkeys(spelt)
@@ -145,36 +163,21 @@ def _log_count(count: int) -> int:
 
 
 def _lemma_table(lemmas: list[Lemma]) -> tuple[Array, Strings]:
-    usual, roots = _usual_spellings(lemmas), {(lemma.text, lemma.word_class): lemma.root for lemma in lemmas}
-    same = {form: text for text, name, *forms in rows("irregular.txt") if name == SAME for form in forms}
-    usual |= same
+    indexed = representatives(lemmas)
     counts: Counter[str] = Counter()
-    for lemma in lemmas:
-        counts[usual[lemma.text]] += lemma.count
+    for lemma, (text, _) in zip(lemmas, indexed, strict=True):
+        counts[text] += lemma.count
     numbers: dict[str, int] = {}
     table = np.zeros((len(lemmas), 4), np.int32)
-    for row, lemma in zip(table, lemmas, strict=True):
-        text = usual[lemma.text]
-        root = roots[text, NOUN] if lemma.text in same else lemma.root
+    for row, (text, root) in zip(table, indexed, strict=True):
         row[tables.TEXT] = numbers.setdefault(text, len(numbers))
-        row[tables.ROOT_TEXT] = numbers.setdefault(root or suffixless(text), len(numbers))
+        row[tables.ROOT_TEXT] = numbers.setdefault(root or stem_of_loan(text), len(numbers))
         row[tables.PROPERTIES] = tables.HAS_ROOT * bool(root)
         row[tables.FREQUENCY] = _log_count(counts[text])
+    values = {word: digits for digits, *words in rows("numbers.txt") for word in words}
     for row, word in zip(table, function_words(), strict=False):
         row[tables.PROPERTIES] = sum(PROPERTY_BITS.get(name, 0) for name in word.properties)
+        if word.forms[0] in values:
+            row[tables.ROOT_TEXT] = numbers.setdefault(values[word.forms[0]], len(numbers))
+            row[tables.PROPERTIES] |= tables.IS_NUMERAL
     return table, Strings.of([text.encode() for text in numbers])
-
-
-def _usual_spellings(lemmas: list[Lemma]) -> dict[str, str]:
-    """Map each spelling to its lemma's, so that إنترنت and انترنت are one but إعلام and أعلام are two."""
-    rooted = {lemma.text for lemma in lemmas if lemma.root or lemma.word_class == OTHER}
-    most_frequent = {_seatless(lemma.text): lemma.text for lemma in sorted(lemmas, key=lambda lemma: lemma.count)}
-    loose = {fold(lemma.text): lemma.text for lemma in sorted(lemmas, key=lambda lemma: lemma.count)}
-    return {
-        lemma.text: most_frequent[_seatless(lemma.text if lemma.text in rooted else loose[fold(lemma.text)])]
-        for lemma in lemmas
-    }
-
-
-def _seatless(text: str) -> str:
-    return text[0] + re.sub("[أؤئ]", "ء", text[1:])

@@ -159,11 +159,12 @@ def _read_verbs(lemmas: Lemmas, table: dict[str, str]) -> None:
 def _read_simplemma_nouns(lemmas: Lemmas, table: dict[str, str]) -> None:
     """Add nouns and broken plurals. The table has no tags, but only nouns take the article."""
     spellings: dict[tuple[str, str], list[str]] = defaultdict(list)
+    # It also lists each form without its hamza, and then ألبوما looks like ال + بوما.
+    own_letters = {(fold(form), text) for form, text in table.items() if form[:2] in ("أل", "إل", "آل")}
     for form, text in table.items():
-        if form.startswith("ال") and not text.startswith("ال"):
+        if form.startswith("ال") and not text.startswith("ال") and (fold(form), text) not in own_letters:
             spellings[text, fold(form[2:])].append(form[2:])
     for (text, folded), forms in spellings.items():
-        # It also lists each form without its hamza.
         form = max(forms, key=lambda spelling: (spelling != folded, spelling))
         word_class = ADJ if text.endswith("ي") else NOUN
         if (text, PROPN) in lemmas and not lemmas.nominals(text):

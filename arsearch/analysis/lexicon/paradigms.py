@@ -26,6 +26,7 @@ NOMINAL = NOMINAL_PROCLITICS | FREE | BOUND
 WITHOUT_PRONOUN = NOMINAL & ~BOUND
 WITHOUT_ARTICLE = NOMINAL & ~AFTER_ARTICLE
 INDEFINITE = WITHOUT_ARTICLE & ~BOUND
+UNGOVERNED = BARE | FREE  # A preposition takes the genitive, so بدرعا is not from درع.
 PAST = BARE | FREE | BOUND
 PRESENT = PAST | AFTER_FUTURE | AFTER_LAM
 ACCEPTS = {Inflection.PERFECT: PAST, Inflection.IMPERFECT: PRESENT, Inflection.IMPERATIVE: PAST}
@@ -44,7 +45,7 @@ def inflect(lemma: Lemma) -> Iterator[Host]:
     """Yield every host word of the lemma, possibly more than once."""
     if lemma.word_class == PROPN:
         yield lemma.text, Inflection.SINGULAR, WITHOUT_PRONOUN, 0
-        yield lemma.text + "ا", Inflection.ACCUSATIVE, BARE | FREE, 800
+        yield lemma.text + "ا", Inflection.ACCUSATIVE, UNGOVERNED, 800
     elif lemma.word_class == VERB:
         shapes = {(_is_doubled(past), SHADDA in past[:-3], vowel) for past, vowel in lemma.pasts}
         for doubled, intensive, vowel in sorted(shapes):
@@ -94,23 +95,27 @@ def _decline(lemma: Lemma) -> Iterator[Host]:
     for base in [stem, stem[:-1]] if stem.endswith("ي") and word[0] == "م" else [stem]:
         for ending in ("ون", "ين"):
             yield base + ending, Inflection.MASCULINE_PLURAL, WITHOUT_PRONOUN, 200 + personal
-            yield base + ending[0], Inflection.CONSTRUCT, WITHOUT_ARTICLE, 480 + personal
+            yield base + ending[0], Inflection.CONSTRUCT, _construct_accepts(ending), 480 + personal
 
 
 def _noun_cases(word: str, inflection: int, cost: int) -> Iterator[Host]:
     yield word, inflection, NOMINAL, cost
     if not word.endswith(("ة", "ى", "ا")):
-        yield word + "ا", Inflection.ACCUSATIVE, INDEFINITE, cost + 300
+        yield word + "ا", Inflection.ACCUSATIVE, UNGOVERNED, cost + 300
     if re.fullmatch(".{1,2}ا.ي|م.{2,4}ي", word):
         yield word[:-1], Inflection.SHORTENED, INDEFINITE, cost + 400
     if inflection == Inflection.PLURAL and re.fullmatch(".{2}ا.", word) and word[0] in "مأ":
         yield word + "ي", inflection, NOMINAL, cost + 100
 
 
+def _construct_accepts(ending: str) -> int:
+    return WITHOUT_ARTICLE if ending == "ين" else UNGOVERNED | BOUND
+
+
 def _duals(stem: str, cost: int) -> Iterator[Host]:
     for ending in ("ان", "ين"):
         yield stem + ending, Inflection.DUAL, WITHOUT_PRONOUN, cost + 460
-        yield stem + ending[0], Inflection.CONSTRUCT, WITHOUT_ARTICLE, cost + 640
+        yield stem + ending[0], Inflection.CONSTRUCT, _construct_accepts(ending), cost + 640
 
 
 def _is_doubled(past: str) -> bool:

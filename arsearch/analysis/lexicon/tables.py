@@ -8,10 +8,10 @@ from arsearch.compute.strings import Strings
 # Columns of `Lexicon.entries`: one reading of one host word.
 KEY_LOW, KEY_HIGH, VARIANTS, LEMMA, WORD_CLASS, INFLECTION, ACCEPTS, PRIOR, AGREED = range(9)
 # Columns of `Lexicon.lemmas`. The first two are numbers in `Lexicon.texts`. A lemma without a
-# root has a stem in its place.
+# root has a stem in its place, and a numeral its digits.
 TEXT, ROOT_TEXT, FREQUENCY, PROPERTIES = range(4)
 # Bits of PROPERTIES.
-GOVERNS_NOUN, GOVERNS_VERB, IS_STOP, HAS_ROOT = 1, 2, 4, 8
+GOVERNS_NOUN, GOVERNS_VERB, IS_STOP, HAS_ROOT, IS_NUMERAL = 1, 2, 4, 8, 16
 
 KEY_SPLIT = 30  # A key is stored as two int32 halves.
 BUCKETS, FILTER_BITS = 1_000_003, 10
