@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from arsearch.evaluation.layout import (
@@ -27,7 +27,8 @@ _FLOATS_PER_CLEARING = 8
 _WIDEST_WORD, _UNBROKEN = WIDEST_NAME, re.compile("[^:,/]{1,9}[:,/]?|.")
 
 _ARABIC = "\u0600-\u06ff\u0750-\u077f\u08a0-\u08ff\ufb50-\ufdff\ufe70-\ufefc"
-_ARABIC_RUN = re.compile(f"([{_ARABIC}]+(?: +[{_ARABIC}]+)*)")
+# With the digits and punctuation inside it, so that its words keep their order.
+_ARABIC_RUN = re.compile(f"([{_ARABIC}](?:[^A-Za-z]*[{_ARABIC}])?)")
 _ARABIC_MACRO = r"\providecommand{\arabicor}[2]{\ifdefined\textarabic\textarabic{#1}\else#2\fi}"
 # Buckwalter's scheme writes some letters as punctuation.
 _LETTERS_ONLY = str.maketrans("'|>&<}*${", "CMOWIQVcA", "`~_")
@@ -81,11 +82,11 @@ def _lines(row: list[Any], widths: list[float]) -> int:
 
 
 def _float(table: Table, widths: list[float], size: str, caption: str) -> Iterator[str]:
-    def line(row: list[Any], position: str) -> str:
-        return " & ".join(_cell(*cell, position) for cell in zip(row, widths, numeric, strict=True)) + r" \\"
+    def line(row: list[Any], cell: Callable[[Any, float, bool], str]) -> str:
+        return " & ".join(map(cell, row, widths, numeric)) + r" \\"
 
     numeric = table.numeric
-    header, body = line(table.columns, "b"), [line(row, "t") for row in table.rows]
+    header, body = line(table.columns, _heading), [line(row, _cell) for row in table.rows]
     caption = _escaped(caption)
     # The starred form spans both columns of a conference paper.
     yield r"\begin{table*}[tp]"
@@ -97,7 +98,20 @@ def _float(table: Table, widths: list[float], size: str, caption: str) -> Iterat
     yield from (r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}", r"\end{table*}")
 
 
-def _cell(value: Any, width: float, is_numeric: bool, position: str) -> str:
+def _heading(text: str, width: float, is_numeric: bool) -> str:
+    """Its words are stacked, unless one is too long to stay whole."""
+    if not text.isascii() or any(text_width(word) > width for word in text.split()):
+        return _cell(text, width, is_numeric, "b")
+    lines: list[str] = []
+    for word in text.split():
+        if lines and text_width(f"{lines[-1]} {word}") <= width:
+            word = f"{lines.pop()} {word}"
+        lines.append(word)
+    stack = r"\\".join(rf"\strut {_escaped(line)}" for line in lines)
+    return rf"\shortstack[{'r' if is_numeric else 'l'}]{{{stack}}}" if lines[1:] else _escaped(text)
+
+
+def _cell(value: Any, width: float, is_numeric: bool, position: str = "t") -> str:
     text = cell_text(value)
     if isinstance(value, int | float):
         number = text.replace("-", "$-$")
@@ -114,7 +128,9 @@ def _escaped(text: str) -> str:
     # A long word, such as a path, must be free to break.
     joint = r"\linebreak[0]{}" if any(text_width(word) > _WIDEST_WORD for word in text.split()) else ""
     return joint.join(
-        rf"\arabicor{{{piece}}}{{{_latin(_transliterated(piece), joint)}}}" if position % 2 else _latin(piece, joint)
+        rf"\arabicor{{{piece.translate(_SYNTAX)}}}{{{_latin(_transliterated(piece), joint)}}}"
+        if position % 2
+        else _latin(piece, joint)
         for position, piece in enumerate(_ARABIC_RUN.split(text))
         if piece
     )
@@ -123,7 +139,8 @@ def _escaped(text: str) -> str:
 def _transliterated(arabic: str) -> str:
     from pyarabic.trans import utf82tim
 
-    return utf82tim(unicodedata.normalize("NFKC", arabic)).translate(_LETTERS_ONLY)
+    letters = unicodedata.normalize("NFKC", arabic)
+    return "".join(c if c.isascii() else utf82tim(c).translate(_LETTERS_ONLY) for c in letters)
 
 
 def _latin(text: str, joint: str) -> str:

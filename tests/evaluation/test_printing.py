@@ -57,7 +57,7 @@ def test_latex_compiles_and_fits(run_cli, sample_files, tmp_path, long_run, opti
     usual = run_cli("bench", *arguments, "-s", "term", "-s", "keyphrase").stdout
     arguments += [f"--measure={name}" for name in MANY_MEASURES]
     wide = run_cli("bench", *arguments, "-s", long_run, "-s", "term:k1=0.5,1:b=0.2,0.9", "--per-query").stdout
-    assert r"\arabicor{مجموعة}{mjmwEp}" in usual and "Success@1000" in wide
+    assert r"\arabicor{مجموعة\_الأخبار ٢}{mjmwEp" in usual and "Success@1000" in wide
     typeset(tmp_path, usual + wide, options)
 
 
