@@ -52,8 +52,10 @@ def role_of(name: str) -> str | None:
 
 
 def list_of(name: str) -> str | None:
-    """The list of `names.toml` that has this name."""
-    known = _known_names().get(fold_name(name)) if len(name) < _LONGEST_KNOWN_NAME else None
+    """The list of `names.toml` that has this name. A nested one, such as `article.id`, belongs to a part."""
+    if len(name) > _LONGEST_KNOWN_NAME or "." in name.strip("."):
+        return None
+    known = _known_names().get(fold_name(name))
     return known[0] if known else None
 
 

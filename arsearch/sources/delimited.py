@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 
 from arsearch.documents import MAX_DOCUMENT_CHARACTERS
 from arsearch.errors import InputError
@@ -60,12 +60,20 @@ def _fitness(source: Source, separator: str, options: ReadOptions) -> tuple[bool
             rows.append(row)
     position = find_header(rows, options)
     if position is None:
-        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-        width, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
-        return False, is_id_and_text(rows), count, width
+        return False, is_id_and_text(rows), *_usual_shape([len(cells) for _, cells in rows])
     # In a table of one column, the best separator is one that cuts no row.
     width = len(rows[position][1])
     return True, width > 1, sum(len(cells) == width for _, cells in rows[position:]), width
+
+
+def _usual_shape(widths: list[int]) -> tuple[int, int]:
+    """How many rows have the commonest width over 1, and that width. Both are 0 for prose in one column."""
+    table = list(dropwhile(lambda width: width == 1, widths))
+    shapes = ((count, width) for width, count in Counter(table).items() if width > 1)
+    count, width = max(shapes, default=(0, 0))
+    # A first line that is not cut is a title only if a regular table follows. Otherwise it names the one column.
+    is_regular = count > 2 and 4 * count >= 3 * len(table)
+    return (count, width) if is_regular or len(table) == len(widths) else (0, 0)
 
 
 def _has_literal_quotes(source: Source) -> bool:

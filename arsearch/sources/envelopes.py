@@ -21,6 +21,8 @@ def unwrap(envelope: Record, chosen: Chosen, is_listed: bool) -> tuple[list[Reco
     has_body = any(chosen.texts or list_of(name) == "text" for name in texts)
     if has_body or (own.id and texts) or (is_listed and (own.id or own.title or own.name)):
         return [], envelope
+    if not is_listed and (rows := _rows(envelope, own)):
+        return rows, {}
     groups = _chosen_groups(envelope, own, chosen)
     records = []
     for path, group in groups.items():
@@ -29,6 +31,17 @@ def unwrap(envelope: Record, chosen: Chosen, is_listed: bool) -> tuple[list[Reco
         for record in group if isinstance(group, list) else _keyed(group, chosen):
             records.append(add_field(record, "section", section) if section else record)
     return records, _without(envelope, list(groups))
+
+
+def _rows(envelope: Record, own: Roles) -> list[Record]:
+    """The records of an object that maps ids to texts, or of one that has a table by columns, as pandas writes."""
+    values = list(envelope.values())
+    if len(values) > 1 and all(isinstance(text, str) and any(map(str.isdigit, key)) for key, text in envelope.items()):
+        return [{"_id": key, "text": text} for key, text in envelope.items()]
+    is_by_columns = own.filled and _are_objects(values) and all(one.keys() == values[0].keys() for one in values)
+    if is_by_columns and all(map(str.isdecimal, values[0])) and not _are_objects(list(values[0].values())):
+        return [{name: column[row] for name, column in envelope.items()} for row in values[0]]
+    return []
 
 
 def _chosen_groups(envelope: Record, own: Roles, chosen: Chosen) -> dict[_Path, Any]:

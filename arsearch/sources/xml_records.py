@@ -34,7 +34,7 @@ def take_records(root: Any, chosen: Chosen) -> list[tuple[int, Record]]:
     inherited = {one: _take_attributes(one) for one in containers - {root}}
     records = []
     for element in elements:
-        values = _field_values(element)
+        values = _field_values(element, chosen)
         for name, value in (pair for one in element.iterancestors() for pair in inherited.get(one, ())):
             values.setdefault(name, []).append(value)
         record = {name: one_or_all(texts) for name, texts in values.items()}
@@ -50,17 +50,26 @@ def take_records(root: Any, chosen: Chosen) -> list[tuple[int, Record]]:
 def _record_tag(root: Any, chosen: Chosen) -> str | None:
     tags = Counter(element.tag for element in root.iterdescendants() if _roles(element, chosen).texts)
     tag, count = tags.most_common(1)[0] if tags else (None, 0)
+    parents = {one.getparent() for one in root.iterdescendants(tag)} if count > 1 else set()
+    # As in a wiki's dump, the text may stand one level down, in the only revision of a page that has the title.
+    if (
+        len(parents) == count > 1
+        and len({one.tag for one in parents}) == 1
+        and all(_roles(one, chosen).title for one in parents)
+    ):
+        return parents.pop().tag
     # One element with a text may only describe a list of records that have none.
     return tag if count > 1 else _tag_of_rows(root) or tag
 
 
 def _tag_of_rows(root: Any) -> str | None:
-    """The commonest of the outermost elements that repeat and have several fields."""
-    level = [root]
+    """The commonest of the outermost elements that repeat, have several fields and hold most of the text."""
+    level, whole = [root], _length(root)
     while level := [child for element in level for child in element]:
         rows = (one for one in level if len(names := _field_names(one)) > 1 and _PROSE_TAGS.isdisjoint(names))
         for tag, count in Counter(one.tag for one in rows if not is_mixed(one)).most_common(1):
-            if count > 1 and not any(_holds_rows(one) for one in level if one.tag == tag):
+            found = [one for one in level if one.tag == tag]
+            if count > 1 and not any(map(_holds_rows, found)) and 2 * sum(map(_length, found)) >= whole:
                 return tag
     return None
 
@@ -83,11 +92,16 @@ def _record_elements(
             yield from _record_elements(child, tag, usual, containers, chosen)
 
 
-def _field_values(element: Any) -> dict[str, list[str]]:
+def _field_values(element: Any, chosen: Chosen) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
     for name, value in element.attrib.items():
         values.setdefault(local_name(name), []).append(value)
+    lacks_text = not _roles(element, chosen).texts
     for child in element:
+        if lacks_text and len(child) and (inner := _roles(child, chosen).texts):
+            for name, texts in _field_values(child, chosen).items():
+                values.setdefault(name if name in inner else f"{local_name(child.tag)}.{name}", []).extend(texts)
+            continue
         text = text_of(child)
         attributes = list(attribute_values(child, only_words=bool(text)))
         for name, value in [(local_name(child.tag), text), *attributes] if text or not attributes else attributes:

@@ -148,3 +148,25 @@ def test_chapters_of_paragraphs_are_prose(read):
 def test_the_first_of_several_identifiers_is_the_id(read):
     xml = "<all><dc><identifier>a1</identifier><identifier>b2</identifier><description>أ</description></dc></all>"
     assert read("a.xml", xml) == [Document("a1", "أ", "", {"other identifier": "b2"})]
+
+
+@pytest.mark.parametrize("value", [{"1": "أ", "2": "ب"}, {"id": {"0": 1, "1": 2}, "text": {"0": "أ", "1": "ب"}}])
+def test_texts_by_id_and_tables_by_column_are_records(read, value):
+    assert read("a.json", json.dumps(value)) == [Document("1", "أ"), Document("2", "ب")]
+
+
+def test_a_text_one_level_down_stays_with_its_title(read):
+    page = "<page><title>ماء</title><id>{0}</id><revision><id>9{0}</id><text>سائل</text></revision></page>"
+    documents = read("a.xml", f"<wiki>{page.format(1)}{page.format(2)}</wiki>")
+    assert documents == [Document(str(n), "سائل", "ماء", {"revision.id": 90 + n}) for n in (1, 2)]
+
+
+def test_the_credits_of_a_short_text_are_not_its_records(read):
+    credit = "<credit><role>تحقيق</role><name>أ</name></credit>"
+    xml = f"<TEI><head>{credit * 2}</head><text><body><p>قفا نبك من ذكرى حبيب ومنزل</p></body></text></TEI>"
+    assert [document.id for document in read("a.xml", xml)] == ["a.xml"]
+
+
+def test_a_groups_id_is_not_the_id_of_its_records(read):
+    documents = read("a.xml", '<all><article id="7"><part text="أ"/><part text="ب"/></article></all>')
+    assert [(one.id, one.metadata) for one in documents] == [(f"a.xml#{n}", {"article.id": 7}) for n in (1, 2)]

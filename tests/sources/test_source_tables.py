@@ -181,3 +181,8 @@ def test_totals_and_rules_under_unknown_columns_are_left_out(read):
 
 def test_long_integers_stay_as_written(read):
     assert read("a.csv", f"id,n\n{2**70},{2**70 + 1}") == [Document(str(2**70), "", "", {"n": str(2**70 + 1)})]
+
+
+@pytest.mark.parametrize("cells", [["أ, ب", "ج"], ["أ، ب", "ج، د"], ["أ، ب", "ج، د، ه", "و", "ز، ح", "ط، ي"]])
+def test_one_unknown_column_keeps_its_commas(read, cells):
+    assert [document.metadata["poem"] for document in read("a.csv", "\n".join(["poem", *cells]))] == cells
