@@ -6,7 +6,6 @@ arrays are stored as `name.field`.
 """
 
 import math
-import mmap
 import os
 import struct
 import zlib
@@ -19,10 +18,12 @@ import orjson
 import xxhash
 
 from arsearch.compute.kernels import Array
+from arsearch.compute.mapping import map_file
 
 T = TypeVar("T")
 PREAMBLE = struct.Struct("<II")
 ALIGNMENT = 64
+HASHED_AT_ONCE = 1 << 22  # Other threads run in between.
 
 
 def write_arrays(file: BinaryIO, contents: Mapping[str, Any]) -> str:
@@ -47,19 +48,44 @@ class ArrayFile:
 
     def __init__(self, path: Path, checksum: str | None = None) -> None:
         """Raise ValueError if the header is damaged or, given its checksum, any of the file."""
+        self.path, self._checksum = path.absolute(), checksum
         with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size < PREAMBLE.size:
+            self._status = os.fstat(file.fileno())
+            if self._status.st_size < PREAMBLE.size:
                 raise ValueError("it is cut short")
-            # A private mapping counts as writable, so numba compiles one version for disk and memory.
-            self.bytes = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        if checksum is not None and xxhash.xxh3_64_hexdigest(self.bytes) != checksum:
-            raise ValueError("it does not match its checksum")
+            self.bytes = map_file(file, self._status.st_size)
+        self._verify()
         length, header_checksum = PREAMBLE.unpack_from(self.bytes)
         header = self.bytes[PREAMBLE.size : PREAMBLE.size + length]
         if zlib.crc32(header) != header_checksum:
             raise ValueError("its header does not match its checksum")
         self._layout = orjson.loads(header)
         self._start = _aligned(PREAMBLE.size + length)
+
+    def require_unchanged(self) -> None:
+        """Raise ValueError if the file has been cut or overwritten since it was opened. This costs one `stat`.
+
+        Reading a mapping past its file's end kills the process, so call this before each piece of work.
+        """
+        try:
+            status = self.path.stat()
+        except OSError:
+            return  # A mapping outlives its file's name, as after a merge.
+        if not os.path.samestat(status, self._status):
+            return  # Another file has taken the name, and the mapped one is as it was.
+        if status.st_size != self._status.st_size:
+            raise ValueError("it is cut short" if status.st_size < self._status.st_size else "it has grown")
+        if (status.st_mtime_ns, status.st_ctime_ns) != (self._status.st_mtime_ns, self._status.st_ctime_ns):
+            self._verify()
+            self._status = status
+
+    def _verify(self) -> None:
+        if self._checksum is not None:
+            checksum = xxhash.xxh3_64()
+            for start in range(0, len(self.bytes), HASHED_AT_ONCE):
+                checksum.update(self.bytes[start : start + HASHED_AT_ONCE])
+            if checksum.hexdigest() != self._checksum:
+                raise ValueError("it does not match its checksum")
 
     def array(self, name: str) -> Array:
         dtype, shape, offset = self._layout[name]
