@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 # Set before numba loads, and inherited by the processes that tests start.
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# Kernels are called as in production, but with their bounds and types checked, unless this is set to 0.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("ARSEARCH_CACHE", str(Path(__file__).parent.parent / ".pytest_cache" / "arsearch"))
 os.environ.pop("ARSEARCH_INDEX", None)
 

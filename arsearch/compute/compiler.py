@@ -1,27 +1,27 @@
-"""Turn a kernel into machine code with numba, or fetch that from the cache."""
+"""Turn a recipe into machine code with numba, or fetch that from the cache."""
 
 import functools
 import importlib
-import os
+import pickle
+import re
 import sys
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from types import FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+import xxhash
 
 from arsearch import __version__
-from arsearch.compute.cache import cache_folder
+from arsearch.compute.cache import cache_folder, digest
 from arsearch.compute.intrinsics import teach_numba
+from arsearch.compute.recipes import Kind, Recipe
 
-R = TypeVar("R")
-
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_HELPER_OPTIONS = _OPTIONS | {"forceinline": True, "no_cfunc_wrapper": True}
-# `_from_cache` has been tried on numba up to this version. Later ones load in the usual, slower way.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
+_HELPER_OPTIONS = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+# The shortcuts have been tried on numba up to this version. Later ones compile and load in the usual, slower way.
 _LAST_KNOWN_NUMBA = (0, 68)
 
 unregistered_helpers: list[Callable[..., Any]] = []
@@ -32,62 +32,74 @@ def kernel_cache() -> Path:
     return cache_folder() / f"kernels-{__version__}-{sys.implementation.cache_tag}"
 
 
-def compile_kernel(
-    function: Callable[..., R], args: tuple[Any, ...], announce: Callable[[], AbstractContextManager[Any]]
-) -> Callable[..., R]:
-    """Return the function in machine code, for arguments of these types. A real compilation is announced."""
-    numba = _load_numba()
-    # numba notices edits to a kernel's own file only, so each version gets a folder of its own.
-    recipe = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode() + b"".join(_ingredients(function, set()))
-    folder = kernel_cache() / f"{function.__name__}-{zlib.crc32(recipe):08x}"
-    with suppress(OSError):  # Without a writable cache, each process compiles its own.
-        folder.mkdir(parents=True, exist_ok=True)
-    # numba reads the setting when it wraps the function; the caller's own kernels keep theirs.
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        dispatcher = numba.njit(cache=os.access(folder, os.W_OK), nogil=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = usual
-    signature = tuple(numba.int64 if isinstance(value, np.integer) else numba.typeof(value) for value in args)
-    is_cached = any(folder.glob("*/*.nbc"))
-    if not (is_cached and _from_cache(numba, dispatcher, signature)):
+def entry_of(recipe: Recipe) -> Path:
+    """Return the recipe's place in the cache. Its name covers everything that goes into the machine code."""
+    return kernel_cache() / f"{recipe.function.__name__}-{recipe.digest()}-{_toolchain()}"
+
+
+def checks_bounds() -> bool:
+    return bool(_numba().config.BOUNDSCHECK)
+
+
+def compile_recipe(recipe: Recipe) -> tuple[Callable[..., Any], bytes]:
+    """Return the kernel in machine code, and the bytes from which `load` makes it again."""
+    numba = _numba()
+    with numba.core.compiler_lock.global_compiler_lock:
+        linking = importlib.import_module("arsearch.compute.linking") if _has_shortcuts() else None
         while unregistered_helpers:
-            numba.extending.register_jitable(**_HELPER_OPTIONS)(unregistered_helpers.pop())
-        with nullcontext() if is_cached else announce():
+            function = unregistered_helpers.pop()
+            if linking:
+                linking.register_helper(function, numba.njit(**_HELPER_OPTIONS)(function))
+            else:
+                numba.extending.register_jitable(**_HELPER_OPTIONS)(function)
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(recipe.function)
+        signature = tuple(map(_numba_type, recipe.kinds))
+        dispatcher.targetctx.refresh()
+        with linking.optimised_once(dispatcher.targetctx.codegen()) if linking else nullcontext():
             dispatcher.compile(signature)
-    _loaded.append(dispatcher)
-    if not numba.config.BOUNDSCHECK:
+        _loaded.append(compiled := dispatcher.overloads[signature])
         # The dispatcher would inspect every array on every call, which costs more than a short query.
-        return dispatcher.overloads[signature].entry_point
-    dispatcher.disable_compile()  # So that tests fail on a call with other types.
-    return dispatcher
+        return compiled.entry_point, pickle.dumps(compiled._reduce())
 
 
-def _from_cache(numba: Any, dispatcher: Any, signature: tuple[Any, ...]) -> bool:
-    """Load without first setting up numba's compiler, as its public call would: that is most of a small job's time."""
-    if numba.version_info.short <= _LAST_KNOWN_NUMBA and dispatcher.stats.cache_path:
-        with numba.core.compiler_lock.global_compiler_lock:
-            if compiled := dispatcher._cache._load_overload(signature, dispatcher.targetctx):
-                dispatcher.add_overload(compiled)
-    return signature in dispatcher.overloads
+def load(code: bytes) -> Callable[..., Any]:
+    core = _numba().core
+    with core.compiler_lock.global_compiler_lock:
+        context = core.registry.cpu_target.target_context
+        if not _has_shortcuts():
+            context.refresh()  # This sets up the whole compiler, which is most of a small job's time.
+        _loaded.append(compiled := core.compiler.CompileResult._rebuild(context, *pickle.loads(code)))
+    return compiled.entry_point
 
 
-def _ingredients(function: Any, seen: set[Any]) -> Iterator[bytes]:
-    """Yield a function's code, and that of the helpers and constants that numba freezes into it."""
-    seen.add(function)
-    code = function.__code__
-    yield code.co_code + repr((code.co_consts, code.co_names)).encode()
-    used = [function.__globals__.get(name) for name in code.co_names]
-    modules = [value for value in used if isinstance(value, ModuleType) and value.__name__.startswith("arsearch")]
-    for value in used + [getattr(module, name, None) for module in modules for name in code.co_names]:
-        if isinstance(value, FunctionType) and value not in seen:
-            yield from _ingredients(value, seen)
-        elif isinstance(value, np.ndarray | int | float):
-            yield np.asarray(value).tobytes()
+def _numba_type(kind: Kind) -> Any:
+    types = _numba().types
+    if isinstance(kind, tuple):
+        return types.BaseTuple.from_types(list(map(_numba_type, kind[1:])), kind[0])
+    dtype, *array = re.findall(r"\w+", kind)
+    element = _numba().from_dtype(np.dtype(dtype))
+    if not array:
+        return element
+    return types.Array(element, int(array[0]), "A" if "strided" in array else "C", readonly="readonly" in array)
+
+
+def _has_shortcuts() -> bool:
+    return bool(_numba().version_info.short <= _LAST_KNOWN_NUMBA)
 
 
 @functools.cache
-def _load_numba() -> Any:
+def _toolchain() -> str:
+    """Summarise the compiler, its settings, the processor, and our own code that steers it."""
+    numba = _numba()
+    versions = [sys.modules[name].__version__ for name in ("numba", "llvmlite")]
+    settings = [getattr(numba.config, name, None) for name in _SETTINGS]
+    processor = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
+    sources = digest(Path(__file__).with_name(f"{name}.py") for name in ("compiler", "intrinsics", "linking"))
+    return xxhash.xxh3_64_hexdigest(repr((versions, settings, processor, sources)).encode())
+
+
+@functools.cache
+def _numba() -> Any:
     numba = importlib.import_module("numba")
     teach_numba(_HELPER_OPTIONS)
     return numba

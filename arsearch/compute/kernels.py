@@ -11,15 +11,18 @@ within 63 bits and all real arithmetic in float64, and the two give the same res
 
 import functools
 import gc
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from arsearch.compute.compiler import compile_kernel, kernel_cache, unregistered_helpers
+from arsearch.compute import cache, compiler
+from arsearch.compute.recipes import Recipe
 
 Array = np.ndarray[Any, Any]
 P = ParamSpec("P")
@@ -46,6 +49,7 @@ class _Mode:
 
 
 mode = _Mode()
+used_recipes: list[Recipe] = []  # In order of first use.
 _compile_lock = threading.Lock()
 
 
@@ -54,10 +58,25 @@ def expect(seconds: float) -> None:
     if mode.compiled or mode.pinned:
         return
     total = mode.seconds + seconds
-    if total > FIRST_COMPILE_SECONDS or mode.calls > MAX_INTERPRETED_CALLS:
+    if total > FIRST_COMPILE_SECONDS:
         mode.compiled = True
-    elif total > LOAD_SECONDS:
-        mode.compiled = kernel_cache().is_dir()
+    elif total > LOAD_SECONDS or mode.calls > MAX_INTERPRETED_CALLS:
+        mode.compiled = os.path.exists(_mark_of_use())  # noqa: PTH110 (it allows for a folder without permission)
+
+
+@functools.cache
+def _mark_of_use() -> Path:
+    """It exists once any process has needed compiled kernels, and not merely had some compiled ahead."""
+    return compiler.kernel_cache() / "in-use"
+
+
+@contextmanager
+def compiling_beside() -> Iterator[None]:
+    """For a first run's other slow work, which leaves cores free to compile the kernels."""
+    from arsearch.compute.ahead import workers
+
+    with mode.announce(), nullcontext() if mode.pinned and not mode.compiled else workers().beside():
+        yield
 
 
 @contextmanager
@@ -85,7 +104,7 @@ def collector_paused() -> Iterator[None]:
 
 def helper(function: F) -> F:
     """Mark a function that kernels call."""
-    unregistered_helpers.append(function)
+    compiler.unregistered_helpers.append(function)
     return function
 
 
@@ -110,11 +129,40 @@ class Kernel(Generic[P, R]):
     def _compile(self, args: tuple[Any, ...]) -> Callable[..., R]:
         with _compile_lock, collector_paused():
             if self._compiled is None:
-                self._compiled = compile_kernel(self.function, args, mode.announce)
+                recipe = Recipe.of(self.function, args)
+                code = _machine_code(recipe)
+                self._compiled = _checked(code, recipe) if compiler.checks_bounds() else code
+                used_recipes.append(recipe)
             return self._compiled
 
 
 kernel = Kernel
+
+
+def _machine_code(recipe: Recipe) -> Callable[..., Any]:
+    entry = compiler.entry_of(recipe)
+    if (code := cache.fetch(entry)) is None:
+        from arsearch.compute.ahead import workers
+
+        with mode.announce():
+            if (code := workers().code_for(recipe, entry)) is None:
+                function, made = compiler.compile_recipe(recipe)
+                cache.store(entry, made)
+    if not used_recipes:
+        with suppress(OSError):
+            _mark_of_use().touch()
+    return function if code is None else compiler.load(code)
+
+
+def _checked(code: Callable[..., R], recipe: Recipe) -> Callable[..., R]:
+    """Machine code takes its arguments' types on trust. Tests, which check bounds, check those too."""
+
+    def call(*args: Any) -> R:
+        if (given := Recipe.of(recipe.function, args)) != recipe:
+            raise TypeError(f"a kernel was compiled for {recipe.line.decode()}, and given {given.line.decode()}")
+        return code(*args)
+
+    return call
 
 
 def interpret(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:

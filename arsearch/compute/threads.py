@@ -1,23 +1,18 @@
 """Spread kernels over the cores. Compiled kernels and numpy's sort release the GIL."""
 
 import itertools
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from arsearch.compute.kernels import mode
+from arsearch.compute.machine import cores as cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-def cores() -> int:
-    """Return the number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def parallel_map(function: Callable[[T], R], items: Sequence[T], limit: int | None = None) -> list[R]:

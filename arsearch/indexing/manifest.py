@@ -22,9 +22,12 @@ ANALYSER_VERSION = 3
 
 @functools.cache
 def analyser_fingerprint() -> str:
-    """Identify everything that decides which units a text has: the code, the lexicon and the weights."""
+    """Identify everything that decides which units a text has: code, lexicon, Unicode tables and weights."""
+    lexicon = load_lexicon()
+    # Python brings its own version of Unicode, by which the lexicon classes and normalises characters.
+    unicode = zlib.crc32(lexicon.expansions.data, zlib.crc32(lexicon.characters.data))
     weights = zlib.crc32(WEIGHTS.read_bytes() + orjson.dumps(orjson.loads(COEFFICIENTS.read_bytes())))
-    return f"{ANALYSER_VERSION}-{load_lexicon().checksum.tobytes().hex()}-{weights:08x}"
+    return f"{ANALYSER_VERSION}-{lexicon.checksum.tobytes().hex()}-{unicode:08x}-{weights:08x}"
 
 
 @dataclass(frozen=True)

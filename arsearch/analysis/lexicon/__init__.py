@@ -2,44 +2,47 @@
 
 import contextlib
 import functools
-import os
+import io
 import unicodedata
 from pathlib import Path
 
 from arsearch.analysis.lexicon.tables import Lexicon
+from arsearch.compute import cache
 from arsearch.compute.arrayfile import ArrayFile, write_arrays
-from arsearch.compute.cache import cache_folder, digest
-from arsearch.compute.kernels import collector_paused, mode
+from arsearch.compute.kernels import collector_paused, compiling_beside
 
-_ANALYSIS = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
+# All that goes into the lexicon. A test holds this to what its compiler imports.
+SOURCES = (
+    "analysis/lexicon/*.py",
+    "analysis/data/*.txt",
+    "analysis/alphabet.py",
+    "analysis/grammar.py",
+    "analysis/pieces.py",
+    "analysis/spelling.py",
+    "analysis/stemmer.py",
+    "compute/arrayfile.py",
+    "compute/strings.py",
+)
+
+
+def lexicon_entry() -> Path:
+    """Return the lexicon's place in the cache."""
+    version = cache.digest(path for pattern in SOURCES for path in _PACKAGE.glob(pattern))
+    return cache.cache_folder() / f"lexicon-{unicodedata.unidata_version}-{version}"
 
 
 @functools.cache
 def load_lexicon() -> Lexicon:
-    """Open the cached lexicon, compiling it first if need be."""
-    sources = [*_ANALYSIS.glob("lexicon/*.py"), *_ANALYSIS.glob("data/*.txt")]
-    version = digest([*sources, *(_ANALYSIS / f"{name}.py" for name in ("alphabet", "grammar", "stemmer"))])
-    path = cache_folder() / f"lexicon-{unicodedata.unidata_version}-{version}"
+    """Open the cached lexicon, compiling it first if it is missing or damaged."""
+    entry = lexicon_entry()
     with contextlib.suppress(OSError, ValueError):
-        return ArrayFile(path).load("lexicon", Lexicon)
-    from arsearch.analysis.lexicon.compiler import compile_lexicon
+        if cache.is_sound(entry, (file := ArrayFile(entry)).bytes):
+            return file.load("lexicon", Lexicon)
+    with compiling_beside(), collector_paused():
+        from arsearch.analysis.lexicon.compiler import compile_lexicon
 
-    with mode.announce(), collector_paused():
         lexicon = compile_lexicon()
-    # Without a writable cache, each process compiles its own.
-    with contextlib.suppress(OSError):
-        _save(lexicon, path)
+    write_arrays(contents := io.BytesIO(), {"lexicon": lexicon})
+    cache.store(entry, contents.getbuffer())
     return lexicon
-
-
-def _save(lexicon: Lexicon, path: Path) -> None:
-    import tempfile
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        pending = Path(scratch, path.name)
-        with pending.open("wb") as file:
-            write_arrays(file, {"lexicon": lexicon})
-            file.flush()
-            os.fsync(file.fileno())
-        pending.replace(path)
