@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import os
 import sys
 from typing import Any
 
@@ -27,14 +28,27 @@ COMMANDS = {
     "keyphrases": "keyphrases",
     "phrases": "inspecting",
     "postings": "inspecting",
+    "prepare": "prepare",
     "rebuild": "indexing",
     "search": "searching",
     "serve": "serve",
     "train": "train",
 }
+TAKE_FILES = frozenset({"bench", "bench-keyphrases", "index", "keyphrases", "train"})
 
 
 class Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # Windows leaves wildcards to the program. Click expands them everywhere, so the query محط* could name a file.
+        if not TAKE_FILES.intersection(sys.argv[1:2]):
+            options["windows_expand_args"] = False
+        return super().main(*args, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # It leaves the home folder to the program too.
+        expanded = [os.path.expanduser(arg) if arg.startswith(("~/", "~\\")) else arg for arg in args]  # noqa: PTH111
+        return super().parse_args(ctx, expanded if os.name == "nt" else args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

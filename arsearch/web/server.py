@@ -9,13 +9,9 @@ import uvicorn
 from arsearch.compute.kernels import expect
 from arsearch.errors import InputError
 from arsearch.index import Index
-from arsearch.retrieval.hits import hit_record
-from arsearch.retrieval.query import parse_query
-from arsearch.retrieval.words import words_of
+from arsearch.preparing import rehearse_searches
 from arsearch.web.app import create_app
 from arsearch.web.guard import LOOPBACK_NAMES
-
-WARMING_CHARACTERS = 200
 
 
 class Server:
@@ -48,18 +44,4 @@ class Server:
 def warm_up(index: Index) -> None:
     """Compile the kernels and count the words, by doing each kind of work once, so that no user waits for that."""
     expect(1e9)
-    document = next((document for document in index if document.text.strip()), None)
-    words = [word for word in (document.text[:WARMING_CHARACTERS] if document else "").split() if word.isalpha()]
-    word = max(words, key=len, default="كتاب")
-    text = " ".join([*words[:8], word])
-    for query in (word, text, f'"{text}" -{word}ظ', f"{word[:4]}*", f"title:{word} root:{word}", f"+{word} ظغظغظ"):
-        hits = index.search(parse_query(query))
-        _ = hits.total, [hit_record(hit) for hit in hits], index.suggest(query), index.complete(query)
-    for unit in index.units:
-        index.search(word, unit=unit)
-    # One unit compiles what all need, and its norms last only until the next commit.
-    index.search(word, unit=index.units[0], model="cosine")
-    index.search(text, expand=True)
-    words_of(" ".join(map(str, range(2000))))  # So many words make the string tables grow.
-    if document:
-        index.similar(document.id)
+    rehearse_searches(index)

@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These start a server or need a cluster, and have tests of their own; upper case marks a placeholder.
 NOT_RUN = re.compile(r"arsearch serve|--scheduler|scheduler=|arsearch .* [A-Z]{4,}")
 LAYERS = "errors documents compute analysis sources keyphrases indexing retrieval cluster index maintenance"
-ABOVE = "whoosh sample training evaluation web cli __main__"
+ABOVE = "whoosh sample preparing training evaluation web cli __main__"
 
 
 @pytest.fixture
