@@ -1,6 +1,7 @@
 """The application: the API, the two pages, and how failures are answered."""
 
 import logging
+import mimetypes
 from collections.abc import Collection
 from pathlib import Path
 
@@ -16,10 +17,14 @@ from arsearch.web.api import Follower, router
 from arsearch.web.guard import LOOPBACK_NAMES, Guard
 
 STATIC = Path(__file__).with_name("static")
+MEDIA_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def create_app(index: Index, hosts: Collection[str] | None = LOOPBACK_NAMES) -> FastAPI:
     """Return an ASGI application that follows the index's commits. With `hosts=None` it accepts any Host header."""
+    # Windows takes these from its registry, where a script is often plain text, which no browser runs.
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(title="arsearch", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False)
     app.state.follower = Follower(index)
