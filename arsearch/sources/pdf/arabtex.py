@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from playa.font import Font
 
-from arsearch.sources.pdf.shapes import UNKNOWN, Glyph
+from arsearch.sources.pdf.shapes import FILLER, UNKNOWN, Glyph
 
 _FONT_NAME = re.compile(r"(?i)(^|\+)(xnsh|nash)14")
 _GLYPH_NAME = re.compile("char([0-9a-f]{2})")
@@ -58,7 +58,7 @@ def compose(glyphs: list[Glyph]) -> list[Glyph]:
             composed.append(letter)
             last, above = letter, []
     for glyph in composed:
-        glyph.text = glyph.text or "ـ"
+        glyph.text = glyph.text or FILLER
     return composed
 
 

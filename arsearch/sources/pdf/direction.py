@@ -11,9 +11,9 @@ from functools import lru_cache
 # A glyph's kind is R or L for a letter, E or A for a European or Arabic digit, ( for any bracket, or as below.
 _KINDS = {"R": "R", "AL": "R", "L": "L", "EN": "E", "AN": "A", "CS": ",", "ES": "-", "ET": "%", "WS": " "}
 # Among Arabic words, what runs left to right: Latin words with the numbers and brackets that follow them, and numbers.
-# A hyphen joins two numbers only where no Arabic word comes before them.
 _LATIN = r"(?:E+[,-]?)?L(?:[^RA(]*(?:[LE]|\([^RA(]*[LE][^RA(]*\())*(?:-+(?= |$)|%)?"
-_LEFT_TO_RIGHT = re.compile(f"{_LATIN}|E+(?:[,-]E+)+(?=[^R]*$)|[EA]+(?:,[EA]+)*")
+_LEFT_TO_RIGHT = re.compile(f"{_LATIN}|[EA]+(?:,[EA]+)*")
+_RANGE = re.compile(r"(?<![EA,-])([EA]{2,})-(\1)(?![EA]|[,-][EA])")
 _RIGHT_TO_LEFT = re.compile("[RA](?:[^L]*[RA])?")
 _OPENING, _CLOSING = "([{«﴿", ")]}»﴾"
 _MIRROR = str.maketrans(_OPENING + _CLOSING, _CLOSING + _OPENING)
@@ -40,7 +40,7 @@ def is_right_to_left(kinds: str) -> bool:
 def logical_order(seen: Sequence[str], among_arabic: bool) -> str:
     """Join the texts of a line's glyphs. The letters of one glyph, such as لا, keep their order."""
     kinds = kinds_of(seen)
-    if is_right_to_left(kinds) or (among_arabic and ("R" in kinds or "L" not in kinds)):
+    if is_right_to_left(kinds) or (among_arabic and ("R" in kinds or _is_figures(kinds))):
         return _from_the_right(seen, kinds)
     texts = list(seen)
     for run in _RIGHT_TO_LEFT.finditer(kinds):
@@ -49,7 +49,16 @@ def logical_order(seen: Sequence[str], among_arabic: bool) -> str:
     return "".join(texts)
 
 
+def _is_figures(kinds: str) -> bool:
+    """Numbers on their own stand from the right, unless they are the parts of one, such as a date."""
+    return "L" not in kinds and (" " in kinds or "E" not in kinds)
+
+
 def _from_the_right(seen: Sequence[str], kinds: str) -> str:
+    # Programs differ in which way they set a range, but it rises.
+    for span in _RANGE.finditer(kinds):
+        if list(seen[slice(*span.span(1))]) < list(seen[slice(*span.span(2))]):
+            kinds = f"{kinds[: span.end(1)]},{kinds[span.start(2) :]}"
     texts, outside = list(seen), list(kinds)
     for run in _LEFT_TO_RIGHT.finditer(kinds):
         inside = slice(*run.span())

@@ -20,9 +20,11 @@ _CARRIER = re.compile("^[ ـ](?=[\u064b-\u0670])")
 # Controls, halves of surrogate pairs and the private use area.
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff]+")
 _INVISIBLE = re.compile("[\u061c\u200b\u200d-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+# Ghostscript repeats a byte in the second letter of a ligature such as لا.
+_SHIFTED = re.compile("ل([\u4421-\u444a])")
 _ORNAMENTS = re.compile("(?i)dingbat|wingding|webding|ornament")
-# The Arabic letters, shaped and not, and their digits. Of two that share a glyph, the later is meant.
-_ARABIC = [*range(0xFBAB, 0xFBAE), 0xFBFE, 0xFBFF, *range(0xFE80, 0xFEFD), *range(0x621, 0x64B), *range(0x660, 0x66A)]
+# The Arabic letters, shaped and not, their marks and their digits. Of two that share a glyph, the later is meant.
+_ARABIC = [*range(0xFBAB, 0xFBAE), 0xFBFE, 0xFBFF, *range(0xFE80, 0xFEFD), *range(0x621, 0x653), *range(0x660, 0x66A)]
 
 
 def plain(text: str) -> str:
@@ -36,6 +38,10 @@ def _unshaped(shaped: re.Match[str]) -> str:
     return _CARRIER.sub("", unicodedata.normalize("NFKC", shaped[0].translate(_SHARED_GLYPHS)))
 
 
+def _unshifted(shifted: re.Match[str]) -> str:
+    return "ل" + chr(0x600 | (ord(shifted[1]) & 0xFF))
+
+
 class Typeface:
     """A font, with the shapes that have been met in it."""
 
@@ -46,10 +52,13 @@ class Typeface:
         self.is_ornamental = bool(_ORNAMENTS.search(font.fontname))
 
     def learn(self, code: int, stated: str) -> Shape:
-        text = UNKNOWN if not stated or self._is_unlisted(code, stated) else plain(stated)
+        text = UNKNOWN if not stated or self._is_unlisted(code, stated) else plain(_SHIFTED.sub(_unshifted, stated))
         # Word lists a glyph under whichever letter it first met it with, so the font knows better.
         drawn = None if text.isascii() and text.isalnum() else self._drawn(code)
         shape = self.shapes[code] = Shape(drawn or text, self.font.hdisp(code))
+        # A mark may be listed under the whole cluster that it was first met in, letter and all.
+        if not shape.width and (marks := "".join(filter(unicodedata.combining, shape.text))):
+            shape.text = marks
         if self.is_arabtex:
             shape.arabtex_code = original_code(self.font, code)
         return shape

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from playa.content import ImageObject, MarkedContent, TextObject
 from playa.font import Font
 from playa.page import Page
-from playa.pdftypes import resolve1
-from playa.utils import decode_text
+from playa.pdftypes import Rect, resolve1
+from playa.utils import decode_text, transform_bbox
 
 from arsearch.sources.pdf.arabtex import compose
 from arsearch.sources.pdf.contents import Contents, PageTooLargeError
@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
 def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
     layers: dict[int, list[Glyph]] = defaultdict(list)
     pictured, has_arabtex, last_span, spanning = 0.0, False, None, None
-    contents, count = Contents(page), 0
+    contents, count, visible = Contents(page), 0, transform_bbox(page.ctm, page.cropbox)
     for item in contents:
         if isinstance(item, ImageObject):
             a, b, c, d, _, _ = item.ctm
@@ -43,7 +43,7 @@ def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
         if count > MAX_PAGE_GLYPHS:
             raise PageTooLargeError(f"{MAX_PAGE_GLYPHS:,} glyphs")
         angle, glyphs = _place(item, typeface)
-        if not glyphs or typeface.is_ornamental:
+        if not glyphs or typeface.is_ornamental or (not angle and _is_outside(glyphs, visible)):
             continue
         # /ActualText gives the text of all the glyphs in its span, which then count as one.
         span = next((content for content in item.mcstack if "ActualText" in content.props), None)
@@ -87,6 +87,12 @@ def _place(item: TextObject, typeface: Typeface) -> tuple[int, list[Glyph]]:
             glyphs.append(Glyph(shape.text, left, right, y, size, shape))
             x = end + spacing + (word_spacing if code == 32 else 0)
     return angle, glyphs
+
+
+def _is_outside(glyphs: list[Glyph], visible: Rect) -> bool:
+    """Two pages may be cropped from one sheet, which then has the text of both."""
+    left, top, right, bottom = visible
+    return not any(left <= glyph.right and glyph.left <= right and top <= glyph.baseline <= bottom for glyph in glyphs)
 
 
 def _actual_text(span: MarkedContent) -> str:

@@ -1,5 +1,6 @@
 """The text layer of a PDF: the text that its pages draw, in reading order, and how far it can be trusted."""
 
+import itertools
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from playa.document import Document
 from playa.exceptions import PDFEncryptionError, PDFException
 from playa.font import Font
+from playa.page import Page
 from playa.pdftypes import resolve1
 from playa.utils import decode_text
 
@@ -27,6 +29,7 @@ for _library in ("playa", "fontTools"):
 
 # A page with no more instructions than this, and no image, has no words drawn as outlines either.
 _BLANK_BYTES = 2000
+_MOST_REPAIRS = 6
 
 
 class Layer(NamedTuple):
@@ -73,19 +76,21 @@ def _layers(source: Source, document: Document, judge: Judge) -> Iterator[Layer]
         except Exception:  # On a damaged page the library may raise anything. OCR may still read it.
             yield Layer("", 0)
             continue
-        lines = _lines(drawing)
+        yield _repaired(page, drawing, typefaces, judge)
+
+
+def _repaired(page: Page, drawing: Drawing, typefaces: dict[Font, Typeface], judge: Judge) -> Layer:
+    for repairs in itertools.count():
+        lines = [line for layer in drawing.layers for line in read_lines(layer)]
         text = join_lines(lines)
         sense = judge.sense(text)
         # Repairing a garbled page would only make its garbage look like words.
-        if Quality.of(sense) > Quality.GARBLED and repair(_arabic_words(lines), judge):
-            text = join_lines(_lines(draw(page, typefaces)))
-            sense = judge.sense(text)
-        is_blank = not drawing.pictured and drawing.size <= _BLANK_BYTES
-        yield Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank)
-
-
-def _lines(drawing: Drawing) -> list[Line]:
-    return [line for layer in drawing.layers for line in read_lines(layer)]
+        is_repairable = Quality.of(sense) > Quality.GARBLED and not judge.is_other_language
+        if repairs == _MOST_REPAIRS or not is_repairable or not repair(_arabic_words(lines), judge):
+            break
+        drawing = draw(page, typefaces)
+    is_blank = not drawing.pictured and drawing.size <= _BLANK_BYTES
+    return Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank)
 
 
 def _arabic_words(lines: list[Line]) -> Iterator[list[Glyph]]:

@@ -19,9 +19,10 @@ Block = list[Run]
 Extent = tuple[float, float]
 
 # In ems. What is narrower than a column, such as the numbers of a list, is read with the text beside it.
-_GUTTER = 0.8
+_GUTTER = 0.6
 _NARROWEST_COLUMN = 2.5
 _NARROWEST_PROSE = 8
+_OVERLAP = 2
 _FEWEST_PROSE_LINES = 3
 _MAX_DEPTH = 8
 
@@ -41,7 +42,7 @@ def _lines(block: Block, depth: int) -> Iterator[Line]:
                 for column in reversed(columns) if among_arabic else columns:
                     yield from _lines(column, depth + 1)
             else:
-                yield from (read_line(row, among_arabic) for row in rows)
+                yield from (read_line(line, among_arabic) for row in rows for line in _overprinted(row))
 
 
 def _is_arabic(block: Block) -> bool:
@@ -71,6 +72,20 @@ def _rows(block: Block) -> list[Block]:
         if run.right - run.left > main.right - main.left:
             main = run
     return rows
+
+
+def _overprinted(row: Block) -> list[Block]:
+    """Part texts that lie one over the other, as a watermark does, lest their letters be shuffled together."""
+    lines: list[Block] = [[], []]
+    under = None
+    for run in sorted(row, key=attrgetter("left")):
+        if under and min(under.right, run.right) - run.left > _OVERLAP * run.size:
+            if [glyph.text for glyph in run.glyphs] != [glyph.text for glyph in under.glyphs]:
+                lines[1].append(run)
+        else:
+            lines[0].append(run)
+            under = max(under or run, run, key=attrgetter("right"))
+    return [line for line in lines if line]
 
 
 def _inked(extents: list[Extent], block: Block) -> list[Extent]:

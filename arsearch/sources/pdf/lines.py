@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arsearch.documents import SENTENCE_ENDS
 from arsearch.sources.pdf.direction import logical_order
-from arsearch.sources.pdf.shapes import Glyph
+from arsearch.sources.pdf.shapes import FILLER, UNKNOWN, Glyph
 
 # All distances are in ems.
 WORD_GAP = 0.15
@@ -20,6 +20,7 @@ _CELL_GAP = 2.5
 _FULL_LINE = 0.7
 _PARAGRAPH_GAP = 3
 
+_STRETCHING = (FILLER, UNKNOWN)
 _KASHIDA = re.compile("(?<=[ء-ؿف-\u065f])ـ+(?=[ء-ؿف-\u065f])")
 
 
@@ -77,7 +78,7 @@ def _adjoins(run: Run, glyph: Glyph) -> bool:
 def read_line(runs: list[Run], among_arabic: bool) -> Line:
     words = _words(sorted((glyph for run in runs for glyph in run.glyphs), key=lambda glyph: glyph.left + glyph.right))
     seen = [text for word in words for text in (" ", *(glyph.text for glyph in word))][1:]
-    text = " ".join(_KASHIDA.sub("", logical_order(seen, among_arabic)).split())
+    text = " ".join(_KASHIDA.sub("", logical_order(seen, among_arabic).replace(FILLER, "")).split())
     main = max(runs, key=lambda run: len(run.glyphs))
     is_row = any(after[0].left - before[-1].right > _CELL_GAP * main.size for before, after in pairwise(words))
     return Line(text, words[-1][-1].right - words[0][0].left, main.baseline, main.size, words, is_row)
@@ -93,13 +94,19 @@ def _words(glyphs: list[Glyph]) -> list[list[Glyph]]:
             continue
         # Bold type and shadows are often the same text again, a little aside.
         if not (last and glyph.text == last.text and glyph.left - last.left < 0.4 * (last.right - last.left)):
-            if glyph.left - edge > (_NARROWEST_SPACE if has_space else WORD_GAP) * glyph.size:
+            gap = (glyph.left - edge) / glyph.size
+            if gap > (_NARROWEST_SPACE if has_space else WORD_GAP) and (has_space or not _is_stretch(last, glyph, gap)):
                 words.append([])
             words[-1].append(glyph)
             last, has_space = glyph, False
         if glyph.right > edge:
             edge = glyph.right
     return words
+
+
+def _is_stretch(last: Glyph | None, glyph: Glyph, gap: float) -> bool:
+    """Kashidas may fall a little short of the letter that they lead to."""
+    return last is not None and gap < RUN_GAP and any(text in _STRETCHING for text in (last.text, glyph.text))
 
 
 def join_lines(lines: list[Line]) -> str:

@@ -3,7 +3,7 @@
 import unicodedata
 from functools import lru_cache
 
-from arsearch.sources.pdf.shapes import UNKNOWN, Glyph
+from arsearch.sources.pdf.shapes import FILLER, UNKNOWN, Glyph
 
 # In ems.
 _ADJACENT = 0.5
@@ -15,12 +15,13 @@ def attach_marks(glyphs: list[Glyph]) -> list[Glyph]:
     bases: list[Glyph] = []
     marks = []
     for glyph in glyphs:
-        if _is_mark(glyph.text):
+        if glyph.text and _is_mark(glyph.text):
             marks.append((len(bases), glyph))
-        elif glyph.left < glyph.right or glyph.text != UNKNOWN:
+        elif glyph.left < glyph.right or glyph.text.strip(UNKNOWN):
+            glyph.text = glyph.text or FILLER
             bases.append(glyph)
     for place, mark in marks:
-        if mark.text and (base := _base_of(mark, bases, place)):
+        if base := _base_of(mark, bases, place):
             base.text = unicodedata.normalize("NFC", base.text + mark.text)
     return bases
 

@@ -6,8 +6,8 @@ Distiller gives آان for كان, and InDesign أعاه for أعلاه. Too few
 import re
 from collections.abc import Iterable
 
-from arsearch.sources.pdf.shapes import UNKNOWN, Glyph, Shape
-from arsearch.sources.pdf.wording import Judge, spelling
+from arsearch.sources.pdf.shapes import FILLER, UNKNOWN, Glyph, Shape
+from arsearch.sources.pdf.wording import Judge, has_hole, spelling
 
 _READINGS = [*"ابتثجحخدذرزسشصضطظعغفقكلمنهويةىءأإآؤئ", "لا", "لأ", "لإ", "لآ"]
 _LETTERS = re.compile(f"[ء-يٱ-ۓ{UNKNOWN}]+")
@@ -18,15 +18,18 @@ _MOST_CONTEXTS = 16
 
 
 def repair(words: Iterable[list[Glyph]], judge: Judge) -> bool:
-    """Correct shapes by what these words, each in reading order, add to the evidence. Return whether any was."""
-    repaired = False
+    """Add these words, each in reading order, to the evidence, and correct the worst shape. Return whether any was."""
     shapes = _add_contexts(words)
     known = judge.known({word for shape in shapes for word in _words(shape, shape.text)})
-    for shape in shapes:
-        wrong = sum(word not in known for word in _words(shape, shape.text))
-        if wrong >= max(_FEWEST_MENDED, len(shape.contexts) / 3) and (reading := _best_reading(shape, judge)):
-            shape.text, repaired = reading, True
-    return repaired
+    wrong = {shape: sum(word not in known for word in _words(shape, shape.text)) for shape in shapes}
+    for shape in sorted(shapes, key=wrong.__getitem__, reverse=True):
+        if wrong[shape] >= max(_FEWEST_MENDED, len(shape.contexts) / 3) and (reading := _best_reading(shape, judge)):
+            shape.text = reading
+            # The other shapes of those words were suspected for this one's fault.
+            for other in shapes:
+                other.contexts.clear()
+            return True
+    return False
 
 
 def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
@@ -36,7 +39,7 @@ def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
         wanting = [(at, shape) for at, shape in enumerate(shapes) if shape and len(shape.contexts) < _MOST_CONTEXTS]
         if not wanting or len(word) < _SHORTEST_WORD:
             continue
-        texts = [spelling(glyph.text) for glyph in word]
+        texts = [spelling(glyph.text).strip(FILLER) for glyph in word]
         for at, shape in wanting:
             context = "".join(texts[:at]).replace(UNKNOWN, ""), "".join(texts[at + 1 :]).replace(UNKNOWN, "")
             is_telling = shapes.count(shape) == 1 and _LETTERS.fullmatch(shape.text) and context not in shape.contexts
@@ -47,13 +50,15 @@ def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
 
 
 def _words(shape: Shape, reading: str) -> list[str]:
-    return [before + reading.strip(UNKNOWN) + after for before, after in shape.contexts]
+    words = (before + reading.strip(FILLER) + after for before, after in shape.contexts)
+    return ["" if has_hole(word) else word.replace(UNKNOWN, "") for word in words]
 
 
 def _best_reading(shape: Shape, judge: Judge) -> str | None:
     """Of the readings that make words of all the contexts, that which makes the commonest."""
-    backwards = shape.text[::-1]  # Some programs list a ligature's letters from the left.
-    readings = {reading: _words(shape, reading) for reading in [*_READINGS, backwards]}
+    # An unexplained shape may be part of the next, and some programs list a ligature's letters from the left.
+    own = FILLER if shape.text == UNKNOWN else shape.text[::-1]
+    readings = {reading: _words(shape, reading) for reading in [*_READINGS, own]}
     weights = judge.weigh({word for words in readings.values() for word in words})
     scores = {reading: [weights[word] for word in words] for reading, words in readings.items()}
     # Among many words, one may be a name.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 UNKNOWN = "\ufffd"  # The text of a glyph that the file does not explain.
+FILLER = "\u2060"  # That of one which takes room in a word, but is no letter.
 
 
 @dataclass(slots=True, eq=False)

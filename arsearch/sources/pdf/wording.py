@@ -16,15 +16,20 @@ _GARBLED = 0.6
 # Fewer words may all be names.
 _FEWEST_WORDS = 8
 _MOST_WORDS = 200
+_LETTERS_PER_WORD = 6
 _MAX_REMEMBERED = 200_000
 
 _UNSPELT = re.compile("[\u0640\u064b-\u065f\u0670\u06d6-\u06ed]")
 _ARABIC_WORD = re.compile(f"[ء-يٱ-ۓ{UNKNOWN}]*[ء-يٱ-ۓ][ء-يٱ-ۓ{UNKNOWN}]*")
+# An unexplained glyph between joined letters may be a kashida. Anywhere else, a letter is lost.
+_HOLE = re.compile(f"(^|[ءاأإآدذرزوؤة]){UNKNOWN}|{UNKNOWN}$")
 # Persian, Urdu and Kurdish have these letters, and the lexicon has none of their words.
 _OTHER_LANGUAGE = re.compile("[پچژگٹڈڑںےہەێۆڕڵ]")
 _OTHER_TOKEN = re.compile(r"[^\s\d!-/:-?\[-`{-~«»‘-‟–—…·•\u0600-\u06ff\u2190-\u2bff]{3,}")
+# Beside a word, an unexplained glyph is a ligature or a mathematical sign.
+_STRAY_SIGNS = re.compile(f"(?<=[a-z]{{3}}){UNKNOWN}{{1,2}}|{UNKNOWN}{{1,2}}(?=[a-z]{{3}})")
 # What a font of Arabic shapes under Latin codes gives: signs or capitals inside a word, or accents alone.
-_NO_WORD = re.compile(f"[{UNKNOWN}@¡-©«-¿×÷ˆ-˝†-‹]|[a-zß-ÿ][À-Þ]|[ß-ÿ][A-Z]|[À-ÿ]{{4}}|^[b-df-hj-np-tv-xz]{{5,}}$")
+_NO_WORD = re.compile(f"[{UNKNOWN}¡-©«-¿×÷ˆ-˝†-‹]|[a-zß-ÿ][À-Þ]|[ß-ÿ][A-Z]|[À-ÿ]{{4}}|^[b-df-hj-np-tv-xz]{{5,}}$")
 
 
 class Quality(IntEnum):
@@ -36,15 +41,16 @@ class Quality(IntEnum):
 
 
 class Judge:
-    """Looks words up in the lexicon, and remembers the answers."""
+    """Weighs the words of one file."""
 
     def __init__(self) -> None:
-        self._weights: dict[str, int] = {}
+        self._weights = {"": 0}
+        self.is_other_language = False
 
     def weigh(self, words: Collection[str]) -> dict[str, int]:
         """How common each word is, on a scale of logarithms; 0 for one that the lexicon lacks."""
         if len(self._weights) > _MAX_REMEMBERED:
-            self._weights.clear()
+            self._weights = {"": 0}
         if new := [word for word in words if word not in self._weights]:
             self._weights.update(zip(new, _look_up(new), strict=True))
         return {word: self._weights[word] for word in words}
@@ -56,24 +62,31 @@ class Judge:
         """The share of words that make sense: of the Arabic ones or of all, whichever is lower."""
         text = spelling(text)
         arabic = [word for word in dict.fromkeys(_ARABIC_WORD.findall(text)) if len(word) > 2]
-        other = set(_OTHER_TOKEN.findall(_ARABIC_WORD.sub(" ", text)))
         share = self._arabic_sense(arabic[:: 1 + len(arabic) // _MOST_WORDS])
-        sensible = share * len(arabic) + sum(not _NO_WORD.search(token) for token in other)
-        if len(arabic) + len(other) < _FEWEST_WORDS:
-            return 1 - text.count(UNKNOWN) / len(text) * 2 if text else 1
-        overall = sensible / (len(arabic) + len(other))
+        # Garbage may have no spaces, so the rest is counted in letters.
+        other = [_STRAY_SIGNS.sub("", token) for token in _OTHER_TOKEN.findall(_ARABIC_WORD.sub(" ", text))]
+        words = len(arabic) + sum(map(len, other)) / _LETTERS_PER_WORD
+        if words < _FEWEST_WORDS:
+            return 1 - 2 * text.count(UNKNOWN) / max(1, len(text))
+        sensible = sum(len(token) for token in other if not _NO_WORD.search(token)) / _LETTERS_PER_WORD
+        overall = (share * len(arabic) + sensible) / words
         return min(share, overall) if len(arabic) >= _FEWEST_WORDS else overall
 
     def quality(self, text: str) -> Quality:
         return Quality.of(self.sense(text))
 
     def _arabic_sense(self, words: list[str]) -> float:
-        # An unexplained glyph inside a word is often a kashida, which only stretches it.
-        whole = [word.replace(UNKNOWN, "") for word in words if word == word.strip(UNKNOWN)]
-        if sum(bool(_OTHER_LANGUAGE.search(word)) for word in whole) > max(1, len(words) / 25):
-            return len(whole) / len(words)
+        whole = [word.replace(UNKNOWN, "") for word in words if not has_hole(word)]
+        if sum(bool(_OTHER_LANGUAGE.search(word)) for word in whole) > max(2, len(words) / 25):
+            self.is_other_language = True
+        if self.is_other_language:
+            return len(whole) / len(words) if words else 1
         known = self.known(set(whole))
         return sum(word in known for word in whole) / len(words) if words else 1
+
+
+def has_hole(word: str) -> bool:
+    return UNKNOWN in word and bool(_HOLE.search(word))
 
 
 def spelling(text: str) -> str:
