@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
 def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
     layers: dict[int, list[Glyph]] = defaultdict(list)
     pictured, has_arabtex, last_span, spanning = 0.0, False, None, None
-    contents, count, visible = Contents(page), 0, transform_bbox(page.ctm, page.cropbox)
+    contents, count, visible = Contents(page), 0, visible_area(page)
     for item in contents:
         if isinstance(item, ImageObject):
             a, b, c, d, _, _ = item.ctm
@@ -58,6 +58,10 @@ def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
             layers[angle] += glyphs
     lettered = (attach_marks(compose(layer) if has_arabtex else layer) for layer in layers.values())
     return Drawing(sorted(lettered, key=len, reverse=True), pictured / (page.width * page.height or 1), contents.size)
+
+
+def visible_area(page: Page) -> Rect:
+    return transform_bbox(page.ctm, page.cropbox)
 
 
 def _place(item: TextObject, typeface: Typeface) -> tuple[int, list[Glyph]]:

@@ -2,7 +2,8 @@
 
 import itertools
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from playa.utils import decode_text
 
 from arsearch.sources.pdf.contents import PageTooLargeError
 from arsearch.sources.pdf.fonts import Typeface, plain
-from arsearch.sources.pdf.glyphs import Drawing, draw
+from arsearch.sources.pdf.glyphs import Drawing, draw, visible_area
 from arsearch.sources.pdf.layout import read_lines
 from arsearch.sources.pdf.lines import Line, join_lines
 from arsearch.sources.pdf.repairs import repair
@@ -30,6 +31,7 @@ for _library in ("playa", "fontTools"):
 # A page with no more instructions than this, and no image, has no words drawn as outlines either.
 _BLANK_BYTES = 2000
 _MOST_REPAIRS = 6
+_NUMBER = re.compile("[٠-٩]+([.,/٫٬][٠-٩]+)*")
 
 
 class Layer(NamedTuple):
@@ -37,6 +39,7 @@ class Layer(NamedTuple):
     sense: float  # The share of its words that make sense.
     pictured: float = 0  # The share of the page that images cover.
     is_blank: bool = False
+    numbers: Sequence[Glyph] = ()  # Those in Arabic digits, placed from the corner of what is visible.
 
     @property
     def quality(self) -> Quality:
@@ -90,7 +93,18 @@ def _repaired(page: Page, drawing: Drawing, typefaces: dict[Font, Typeface], jud
             break
         drawing = draw(page, typefaces)
     is_blank = not drawing.pictured and drawing.size <= _BLANK_BYTES
-    return Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank)
+    return Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank, _numbers(lines, page))
+
+
+def _numbers(lines: list[Line], page: Page) -> list[Glyph]:
+    left, top, _, _ = visible_area(page)
+    return [
+        Glyph(number[0], word[0].left - left, word[-1].right - left, word[0].baseline - top, word[0].size, None)
+        for line in lines
+        if _NUMBER.search(line.text)
+        for word in line.words
+        if (number := _NUMBER.fullmatch("".join(glyph.text for glyph in word).strip("()[].،:")))
+    ]
 
 
 def _arabic_words(lines: list[Line]) -> Iterator[list[Glyph]]:

@@ -1,6 +1,7 @@
 """Put each vowel mark after its letter."""
 
 import unicodedata
+from dataclasses import replace
 from functools import lru_cache
 
 from arsearch.sources.pdf.shapes import FILLER, UNKNOWN, Glyph
@@ -17,6 +18,9 @@ def attach_marks(glyphs: list[Glyph]) -> list[Glyph]:
     for glyph in glyphs:
         if glyph.text and _is_mark(glyph.text):
             marks.append((len(bases), glyph))
+            # A span may hold a kashida as well as the mark that it names.
+            if glyph.shape is None and glyph.right - glyph.left > _ADJACENT * glyph.size / 2:
+                bases.append(replace(glyph, text=FILLER))
         elif glyph.left < glyph.right or glyph.text.strip(UNKNOWN):
             glyph.text = glyph.text or FILLER
             bases.append(glyph)

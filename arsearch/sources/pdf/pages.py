@@ -8,10 +8,10 @@ from contextlib import closing
 from enum import Enum
 from typing import NamedTuple
 
-from arsearch.compute.threads import cores
 from arsearch.sources.office import stated_title
-from arsearch.sources.pdf import ocr
+from arsearch.sources.pdf import PdfJob, ocr
 from arsearch.sources.pdf.layer import Layer, open_layers
+from arsearch.sources.pdf.shapes import UNKNOWN
 from arsearch.sources.pdf.wording import Judge, Quality, word_set
 from arsearch.sources.streams import Source
 
@@ -38,26 +38,27 @@ class _Flaw(Enum):
     DOUBTFUL = "pages with many unknown words, which may be misread"
 
 
-def read_pages(source: Source, allow_ocr: bool) -> Iterator[Page]:
+def read_pages(source: Source, allow_ocr: bool, job: PdfJob) -> Iterator[Page]:
     judge, flaws, title, size = Judge(), defaultdict[_Flaw, list[int]](list), None, 0
-    has_ocr = allow_ocr and ocr.is_installed()
-    with open_layers(source, judge) as (stated, layers), closing(_with_ocr(source, layers, has_ocr)) as readings:
+    # Tesseract is not looked for until a page needs it.
+    threads = job.ocr_threads if allow_ocr and not job.is_unjudged else 0
+    with open_layers(source, judge) as (stated, layers), closing(_with_ocr(source, layers, threads)) as readings:
         for number, (layer, recognised) in enumerate(readings, 1):
-            text, is_ocr, flaw = _choose(layer, recognised, judge)
+            text, is_ocr, flaw = _unjudged(layer) if job.is_unjudged else _choose(layer, recognised, judge)
             if flaw:
                 flaws[flaw].append(number)
+                job.awaits_ocr |= recognised is None and _needs_ocr(layer)
             if text:
                 size += len(text)
                 source.check_expansion(size)
                 title = stated_title(stated, text) if title is None else title
                 yield Page(number, title, text, is_ocr)
-    remarks = [f"{flaw.value}: {_ranges(flaws[flaw])}" for flaw in _Flaw if flaws[flaw]]
-    if not has_ocr and any(flaws[flaw] for flaw in _Flaw if flaw is not _Flaw.BLANK):
+    remarks = [f"{flaw.value}: {_ranges(flaws[flaw])}" for flaw in _Flaw if flaw in flaws]
+    if job.awaits_ocr:
         remedy = "without --no-ocr" if ocr.is_installed() else f"after installing OCR: {ocr.INSTALL_COMMAND}"
         remarks.append(f"to read them, index it again {remedy}")
     if title is None:
-        cause = "neither its text layer nor OCR gives any text" if has_ocr else "it has no text layer that can be read"
-        raise source.fault("; ".join([cause, *remarks]))
+        raise source.fault("; ".join(["it has no text that can be read", *remarks]))
     if remarks:
         source.note("; ".join(remarks))
 
@@ -67,15 +68,13 @@ def _needs_ocr(layer: Layer) -> bool:
     return is_scan or layer.quality < Quality.SOUND or not (layer.text or layer.is_blank)
 
 
-def _with_ocr(
-    source: Source, layers: Iterable[Layer], has_ocr: bool
-) -> Generator[tuple[Layer, str | None], None, None]:
-    """Give each layer in order, with what OCR reads on its page if that is needed. OCR runs on all cores."""
+def _with_ocr(source: Source, layers: Iterable[Layer], threads: int) -> Generator[tuple[Layer, str | None], None, None]:
+    """Give each layer in order, with what OCR reads on its page if that is needed. No threads, no OCR."""
     waiting: deque[tuple[Layer, Future[str] | None]] = deque()
 
-    def recognise(number: int) -> str:
+    def recognise(number: int, layer: Layer) -> str:
         try:
-            return ocr.recognise(source.path, number)
+            return ocr.recognise(source.path, number, layer.numbers)
         except ocr.OcrError as error:
             raise source.fault(f"OCR failed on this page ({error}); --no-ocr indexes the rest", number) from None
 
@@ -83,16 +82,24 @@ def _with_ocr(
         layer, job = waiting.popleft()
         return layer, job.result() if job else None
 
-    pool = ThreadPoolExecutor(cores())
+    pool, has_begun = ThreadPoolExecutor(threads or 1), False
     try:
         for number, layer in enumerate(layers, 1):
-            waiting.append((layer, pool.submit(recognise, number) if has_ocr and _needs_ocr(layer) else None))
+            is_due = threads > 0 and _needs_ocr(layer) and ocr.is_installed()
+            if is_due and not has_begun:
+                source.note(f"reading pages by OCR, which is slow, starting with page {number}")
+                has_begun = True
+            waiting.append((layer, pool.submit(recognise, number, layer) if is_due else None))
             while waiting and (len(waiting) > _BACKLOG or not (job := waiting[0][1]) or job.done()):
                 yield oldest()
         while waiting:
             yield oldest()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _unjudged(layer: Layer) -> tuple[str, bool, None]:
+    return layer.text or (UNKNOWN if layer.quality is Quality.GARBLED else ""), False, None
 
 
 def _choose(layer: Layer, recognised: str | None, judge: Judge) -> tuple[str, bool, _Flaw | None]:
