@@ -27,7 +27,7 @@ from arsearch.compute.kernels import pinned
 from arsearch.keyphrases.methods import METHODS
 
 sys.path.append(str(Path(__file__).parent.parent / "tests/support"))
-from pdfs import pdf
+from pdfs import arabic, pdf
 
 SIZES = (10, 100, 1000)
 MAX_CELL = 32_767  # Excel's limit.
@@ -58,7 +58,7 @@ def as_word(text: str) -> bytes:
 def as_pdf(text: str) -> bytes:
     lines = textwrap.wrap("".join(char for char in text if char.isspace() or "ء" <= char <= "ي"), 80) or ["ماء"]
     pages = (lines[start : start + 40] for start in range(0, len(lines), 40))
-    return pdf(*([(50, 780 - 18 * number, line) for number, line in enumerate(page)] for page in pages))
+    return pdf(*([arabic(550, 780 - 18 * number, line) for number, line in enumerate(page)] for page in pages))
 
 
 def as_lines(rows: Rows) -> str:

@@ -39,7 +39,8 @@ def build_on_cluster(
         results = cluster.map(_build, calls, lambda result: progress and progress(result[1]))
     # Of a file's faults, the first is reported, as in a local build.
     rejected = {source: reason for built, _ in reversed(results) for source, reason in built.rejected.items()}
-    return Built([segment for built, _ in results for segment in built.segments], rejected)
+    awaiting_ocr = frozenset(source for built, _ in results for source in built.awaiting_ocr)
+    return Built([segment for built, _ in results for segment in built.segments], rejected, awaiting_ocr)
 
 
 def _size(task: Task) -> int:
@@ -79,4 +80,5 @@ def _build(tasks: list[Task], sizes: list[int], folder: Path, holder: bytes, set
         _require_visible(task, size)
     counts: list[int] = []
     with storage_errors(folder):
-        return build_tasks(tasks, folder, settings, counts.append), sum(counts)
+        # The cluster already has a job for each core.
+        return build_tasks(tasks, folder, settings, counts.append, 1), sum(counts)

@@ -13,6 +13,8 @@ from arsearch.indexing.places import Found, Named, folders_above, is_lost, leads
 from arsearch.indexing.unrecorded import recover_kept_out
 from arsearch.indexing.writer import Writer
 from arsearch.sources import ReadOptions
+from arsearch.sources.formats import Format, format_of_name
+from arsearch.sources.pdf import has_ocr
 
 
 @dataclass
@@ -25,9 +27,13 @@ class Reading:
     displaced: set[str] = field(default_factory=set)
 
 
-def needs_reading(known: Record, wanted: Record) -> bool:
+def needs_reading(known: Record, wanted: Record, allow_ocr: bool) -> bool:
     """Whether a file whose content is the same must be read again. What was deleted from it stays deleted."""
-    return (known.name, known.options) != (wanted.name, wanted.options)
+    return (
+        (known.name, known.options) != (wanted.name, wanted.options)
+        or (known.reader == FORMAT_1_READER and format_of_name(Path(known.name)) is Format.PDF)
+        or (known.awaits_ocr and allow_ocr and has_ocr())
+    )
 
 
 class Changes:
@@ -38,7 +44,9 @@ class Changes:
     ) -> None:
         self.records: Records = dict(writer.ledger.records)  # As they stand if every reading fails.
         self.readings: dict[str, Reading] = {}
-        self._named, self._given, self._remember = named, given, remember
+        # Doing without OCR is a choice for one run: it is not remembered, and takes away no page that was read.
+        self._allow_ocr, self._given = given.ocr, replace(given, ocr=True)
+        self._named, self._remember = named, remember
         known = self._identify(found)
         self.gone = self._find_gone(set(known.values()))
         self._names = {record.name for source, record in self.records.items() if not (prune and source in self.gone)}
@@ -86,8 +94,8 @@ class Changes:
             wanted = replace(known, path=file.path, places=places, stamp=file.stamp, digest=digest, options=options)
         # Without a digest, the same size and date make the same content only likely.
         is_certain = bool(known.digest) or (known.path, known.stamp) == (file.path, file.stamp)
-        if is_same and is_certain and not needs_reading(known, wanted):
-            self.records[source] = replace(wanted, reader=known.reader)
+        if is_same and is_certain and not needs_reading(known, wanted, self._allow_ocr):
+            self.records[source] = replace(wanted, reader=known.reader, awaits_ocr=known.awaits_ocr)
         else:
             self.readings[source] = Reading(file, replace(wanted, reader=READER))
         return source

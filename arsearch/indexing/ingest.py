@@ -1,10 +1,12 @@
 """Bring an index up to date with files: add the new, replace the changed, skip the rest."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arsearch.compute import machine
 from arsearch.documents import Document
 from arsearch.errors import InputError
 from arsearch.indexing.builder import build_segments
@@ -17,7 +19,8 @@ from arsearch.indexing.segment import Entry
 from arsearch.indexing.storage import StoredFile
 from arsearch.indexing.units import Settings
 from arsearch.indexing.writer import Writer
-from arsearch.sources import ReadOptions, SourceFile, find_files, read_documents
+from arsearch.sources import ReadOptions, SourceFile, find_files
+from arsearch.sources.workers import Request, read_files
 
 Progress = Callable[[int], object]  # Called with a number of further documents read.
 PROGRESS_STEP = 200
@@ -43,6 +46,7 @@ class Task(NamedTuple):
 class Built(NamedTuple):
     segments: list[StoredFile]
     rejected: dict[str, str]  # Each source that could not be read, with the reason.
+    awaiting_ocr: frozenset[str] = frozenset()  # The sources that OCR would give more of.
 
 
 Build = Callable[[list[Task], Path, Settings], Built]
@@ -62,29 +66,41 @@ class Summary:
     problems: list[str]  # One line for each file that was left out.
 
 
-def build_tasks(tasks: list[Task], folder: Path, settings: Settings, progress: Progress | None = None) -> Built:
-    """Read files into new segments. This is all that a cluster's worker runs, too."""
+def build_tasks(
+    tasks: list[Task], folder: Path, settings: Settings, progress: Progress | None = None, cores: int | None = None
+) -> Built:
+    """Read files, on all cores unless told how many, into new segments. This is all that a cluster's worker runs."""
     rejected: dict[str, str] = {}
+    awaiting_ocr: set[str] = set()
 
     def entries() -> Iterator[Entry]:
-        for task in tasks:
+        for task, (documents, job) in zip(tasks, files, strict=True):
             source, wants_all = task.source, not task.deleted and not task.displaced
             try:
-                for line, document in read_documents(task.file, task.options, task.span):
+                for line, document in documents:
                     if wants_all or task.wants(document):
                         yield Entry(source, line, document)
             except InputError as error:
                 rejected.setdefault(source, str(error))
+            if job.awaits_ocr:
+                awaiting_ocr.add(source)
 
-    return Built(build_segments(counted(entries(), progress), folder, settings), rejected)
+    requests = [Request(task.file, task.options, task.span) for task in tasks]
+    with closing(read_files(requests, cores or machine.cores())) as files:
+        segments = build_segments(counted(entries(), progress), folder, settings)
+    return Built(segments, rejected, frozenset(awaiting_ocr))
 
 
 def counted(entries: Iterable[Entry], progress: Progress | None) -> Iterable[Entry]:
     def counting(report: Progress) -> Iterator[Entry]:
-        for count, entry in enumerate(entries, 1):
+        count = 0
+        for entry in entries:
             yield entry
-            if count % PROGRESS_STEP == 0:
-                report(PROGRESS_STEP)
+            count += 1
+            # A page that OCR read took as long as thousands of other documents.
+            if count == PROGRESS_STEP or "ocr" in entry.document.metadata:
+                report(count)
+                count = 0
 
     return counting(progress) if progress else entries
 
@@ -160,7 +176,7 @@ def _read_changes(
             tasks.append(Task(FROM_STANDARD_INPUT, replace(file, name=name), given))
         elif file in by_file and not _is_blank(by_file[file][1]):
             source, reading = by_file[file]
-            tasks.append(_task(source, reading.record, reading.deleted, reading.displaced))
+            tasks.append(_task(source, reading.record, reading.deleted, reading.displaced, given.ocr))
     built = build(tasks, writer.folder, writer.manifest.settings) if tasks else Built([], {})
     origins = _origins(changes.records | {source: reading.record for source, reading in changes.readings.items()})
     origins[FROM_STANDARD_INPUT] = Origin(FROM_STANDARD_INPUT, bool(given.passages))
@@ -168,6 +184,7 @@ def _read_changes(
     admission = admit(writer, writer.open_parts(built.segments), changes.readings, built.rejected, overrule, origins)
     for source, reading in changes.readings.items():
         if source not in admission.rejected:
+            reading.record = replace(reading.record, awaits_ocr=source in built.awaiting_ocr)
             ledger.deleted[source] = reading.deleted
             ledger.displaced.setdefault(source, set()).update(reading.displaced)
     if any(file.path is None for file in files) and FROM_STANDARD_INPUT not in admission.rejected:
@@ -181,9 +198,11 @@ def _is_blank(reading: Reading) -> bool:
     return reading.record.stamp[:1] == (0,) and reading.found.folder is not None
 
 
-def _task(source: str, record: Record, deleted: Iterable[str], displaced: Iterable[str]) -> Task:
+def _task(source: str, record: Record, deleted: Iterable[str], displaced: Iterable[str], ocr: bool) -> Task:
     file = SourceFile(Path(record.path), record.name)
-    return Task(source, file, record.options, deleted=frozenset(deleted), displaced=frozenset(displaced))
+    return Task(
+        source, file, replace(record.options, ocr=ocr), deleted=frozenset(deleted), displaced=frozenset(displaced)
+    )
 
 
 def _origins(records: Records) -> dict[str, Origin]:
@@ -202,7 +221,8 @@ def _restore_displaced(writer: Writer, records: Records, order: list[str], build
             for name in displaced[source]
             if all(ranks.get(holder, rank) < rank for holder in holders.get(name, set()) - {source})
         }
-        task = _task(source, records[source], writer.ledger.deleted.get(source, ()), due)._replace(restores=True)
+        deleted, ocr = writer.ledger.deleted.get(source, ()), not records[source].awaits_ocr
+        task = _task(source, records[source], deleted, due, ocr)._replace(restores=True)
         # A file that has changed or gone waits for a run that names it.
         if due and Found(task.file, records[source].path, None).has_content_of(records[source]):
             tasks.append(task)

@@ -31,10 +31,9 @@ class Record:
     """One file, as it was last read.
 
     What was deleted from a file stays deleted for as long as its `digest` is the same, however often it is read. So
-    to have unchanged files read again, only `changes.needs_reading` has to say so. It can go by `reader`: raise
-    READER when a format's reader improves. Or it can go by a new field, such as the pages that were left out: a
-    field with a default and a JSON value is stored with no further code. Format 1 recorded no deletions, so those of
-    a file with FORMAT_1_READER are worked out just before it is read again (see `unrecorded.py`).
+    to have unchanged files read again, only `changes.needs_reading` has to say so; raise READER for it to go by when a
+    format's reader improves. Format 1 recorded no deletions, so those of a file with FORMAT_1_READER are worked out
+    just before it is read again (see `unrecorded.py`).
     """
 
     path: str  # Absolute, with links resolved.
@@ -45,6 +44,7 @@ class Record:
     digest: str  # Of its bytes. Empty if not known.
     options: ReadOptions
     reader: int = READER
+    awaits_ocr: bool = False  # Pages were left out or in doubt, for want of it.
 
 
 # By source, the label that segments give the file's documents. That is its first path, and outlasts a move.

@@ -11,6 +11,7 @@ from arsearch.indexing.ledger import Record
 from arsearch.indexing.segment import Segment
 from arsearch.indexing.writer import Writer
 from arsearch.sources import SourceFile, read_documents
+from arsearch.sources.pdf import PdfJob
 
 Held = dict[str, tuple[Segment, int]]  # Where each of a source's live documents is, by id.
 _log = logging.getLogger(__name__)
@@ -49,7 +50,9 @@ def _missing(record: Record, held: Held) -> dict[str, str]:
     # After a passage that reads differently now, a further one may just be the result of cutting another text.
     doubtful: dict[str, list[str]] = {}
     is_recognised = not held
-    for _, document in read_documents(SourceFile(Path(record.path), record.name), record.options):
+    # Format 1 indexed every page that had a text layer, and no scan.
+    job = PdfJob(is_unjudged=True)
+    for _, document in read_documents(SourceFile(Path(record.path), record.name), record.options, job=job):
         names = lineage(document.id, document.metadata)
         is_recognised = is_recognised or names[-1] in surviving
         parent = names[1] if len(names) > 1 and "passage" in document.metadata else ""

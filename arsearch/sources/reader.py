@@ -60,7 +60,10 @@ _LOOKALIKES = {
 
 
 def read_documents(
-    file: SourceFile, options: ReadOptions = _DEFAULTS, span: tuple[int, int] | None = None
+    file: SourceFile,
+    options: ReadOptions = _DEFAULTS,
+    span: tuple[int, int] | None = None,
+    job: pdf.PdfJob | None = None,
 ) -> Documents:
     """Stream a file's documents, each with its line, row or page number.
 
@@ -68,7 +71,7 @@ def read_documents(
     With a span from `split_file`, only the lines that start in it are read.
     """
     with open_source(file.path, options.encoding) as source:
-        documents = _documents(source, file, options, span)
+        documents = _documents(source, file, options, span, job)
         if words := options.passages:
             documents = ((line, part) for line, whole in documents for part in cut_passages(whole, words))
         if first := next(documents, None):
@@ -137,7 +140,9 @@ def _format(source: Source, file: SourceFile) -> Format:
     return (Format.JSON if found is Format.JSON_LINES else found) if found in _LOOKALIKES[named] else named
 
 
-def _documents(source: Source, file: SourceFile, options: ReadOptions, span: tuple[int, int] | None) -> Documents:
+def _documents(
+    source: Source, file: SourceFile, options: ReadOptions, span: tuple[int, int] | None, job: pdf.PdfJob | None
+) -> Documents:
     format, name = _format(source, file), file.name
     if span is not None:
         return to_documents(source, json_records.read_json_lines(source, span), name, options, is_whole=False)
@@ -151,7 +156,7 @@ def _documents(source: Source, file: SourceFile, options: ReadOptions, span: tup
         return to_documents(source, _FIXED_RECORD_READERS[format](source), name, options)
     match format:
         case Format.PDF:
-            return _pages(source, name)
+            return _sections(source, name, pdf.read_pages(source, options.ocr, job or pdf.PdfJob()))
         case Format.WORKBOOK:
             return _sheets(source, name, options)
         case Format.DELIMITED:
@@ -191,14 +196,6 @@ def _sections(source: Source, name: str, sections: Iterable[Section]) -> Documen
     for position, anchor, title, text, fields in sections:
         identifier, parent = (f"{name}#{anchor}", {"parent": name}) if anchor else (name, {})
         yield position, _checked(source, position, Document(identifier, text, title, fields | parent))
-
-
-def _pages(source: Source, name: str) -> Documents:
-    for page, title, text in pdf.read_pages(source):
-        yield (
-            page,
-            _checked(source, page, Document(f"{name}#page={page}", text, title, {"page": page, "parent": name})),
-        )
 
 
 def _checked(source: Source, line: int, document: Document) -> Document:

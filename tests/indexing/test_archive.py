@@ -15,7 +15,7 @@ import pytest
 
 import arsearch
 from arsearch import ReadOptions
-from arsearch.indexing import changes, families, ingest
+from arsearch.indexing import changes, families
 from arsearch.indexing.manifest import read_manifest
 from arsearch.indexing.storage import write_array_file
 from arsearch.indexing.writer import transaction
@@ -271,7 +271,9 @@ def test_what_was_deleted_under_format_1_stays_deleted(rebuilt, archive, monkeyp
 def test_what_only_a_newer_reader_finds_is_not_taken_as_deleted(monkeypatch):
     write("t.jsonl", table(x="سين", y="صاد"))
     with monkeypatch.context() as patch:
-        patch.setattr(ingest, "read_documents", lambda *_: [(1, arsearch.Document("t.jsonl", "نص مشوه"))])
+        patch.setattr(
+            "arsearch.sources.workers.read_documents", lambda *_: [(1, arsearch.Document("t.jsonl", "نص مشوه"))]
+        )
         run("t.jsonl")
     as_format_1()
     monkeypatch.setattr(changes, "needs_reading", lambda *_: True)

@@ -1,9 +1,13 @@
 """Write PDFs: with real programs, and glyph by glyph for what no program at hand will do."""
 
+import functools
 import io
+import os
+import re
 import shutil
 import subprocess
 import tempfile
+import unicodedata
 from pathlib import Path
 
 import pypdf
@@ -11,8 +15,11 @@ import pypdfium2
 import pytest
 from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, NumberObject
 
+from arsearch.sources.pdf import has_ocr
+
 SIZE = 12
 ADVANCE = 6
+PROSE = "تحفظ المكتبة الوطنية مجموعة كبيرة من المخطوطات القديمة وتفتح أبوابها للباحثين والطلاب طوال أيام الأسبوع"
 
 
 def names(**entries):
@@ -29,6 +36,12 @@ def stream_of(text):
 def arabic(right, y, text):
     """A run of Arabic letters that starts at `right`."""
     return right - ADVANCE * len(text), y, text[::-1]
+
+
+def garbled():
+    """A page whose font lists each letter as another."""
+    letters = sorted(set(PROSE) - {" "})
+    return pdf([arabic(595, 700, PROSE[:98])], listed=dict(zip(letters, letters[7:] + letters[:7], strict=True)))
 
 
 def pdf(*pages, password=None, listed=None, font_name="Plain"):
@@ -87,21 +100,45 @@ def web_page(body, font="Noto Naskh Arabic", direction="rtl"):
     return f'<!doctype html><html dir="{direction}"><meta charset="utf-8"><style>{style}</style><body>{body}'
 
 
+@functools.cache
 def by_chromium(html):
     options = "--headless --no-sandbox --disable-background-networking --no-pdf-header-footer --user-data-dir=profile"
     return _produce("a.html", html, "chromium", *options.split(), "--print-to-pdf=a.pdf", "a.html")
 
 
-def by_weasyprint(html):
-    import weasyprint
+def by_fpdf(columns):
+    """One page of (left, text) columns, drawn in the order given."""
+    from fpdf import FPDF
 
-    return weasyprint.HTML(string=html).write_pdf()
+    document = FPDF()
+    document.add_font("f", fname=subprocess.check_output(["fc-match", "-f", "%{file}", "DejaVu Sans"], text=True))
+    document.set_font("f", size=13)
+    document.set_text_shaping(True, direction="rtl", script="arab")
+    document.add_page()
+    for left, text in columns:
+        document.set_xy(left, 20)
+        document.multi_cell(85, 8, text, align="R")
+    return bytes(document.output())
 
 
-def _produce(name, content, program, *arguments):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
+def by_tesseract(file):
+    """The first page as a scan with a hidden text layer."""
+    pypdfium2.PdfDocument(file)[0].render(300 / 72, grayscale=True).to_pil().save(picture := io.BytesIO(), "PNG")
+    return _produce("a.png", picture.getvalue(), "tesseract", "a.png", "a", "--dpi", "300", "-l", "ara", "pdf")
+
+
+def _produce(name, content, *command):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not installed")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, name).write_text(content, encoding="utf-8")
-        subprocess.run([program, *arguments], cwd=folder, check=True, capture_output=True, timeout=300)
+        Path(folder, name).write_bytes(content.encode() if isinstance(content, str) else content)
+        environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300, env=environment)
         return Path(folder, "a.pdf").read_bytes()
+
+
+def words(text):
+    return re.findall(r"[\w\u064b-\u0652]+", unicodedata.normalize("NFC", text))
+
+
+needs_ocr = pytest.mark.skipif(not has_ocr(), reason="Tesseract and its Arabic data are not installed")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from arsearch.compute.threads import cores
+from arsearch.compute.machine import cores
+from arsearch.sources.fields import Section
 from arsearch.sources.streams import Source
 
 
@@ -16,8 +17,14 @@ class PdfJob:
     awaits_ocr: bool = False  # Set once the file is read: OCR would give more of it.
 
 
-def read_pages(source: Source, ocr: bool = True) -> Iterator[tuple[int, str, str]]:
-    """The number, the file's title and the text of each page that has any."""
-    from arsearch.sources.pdf.pages import read_pages
+def has_ocr() -> bool:
+    from arsearch.sources.pdf.ocr import is_installed
 
-    return (page[:3] for page in read_pages(source, ocr, PdfJob()))
+    return is_installed()
+
+
+def read_pages(source: Source, allow_ocr: bool, job: PdfJob) -> Iterator[Section]:
+    """Each page that has any text, under the file's title."""
+    from arsearch.sources.pdf import pages
+
+    return pages.read_pages(source, allow_ocr, job)

@@ -11,7 +11,7 @@ from functools import lru_cache
 # A glyph's kind is R or L for a letter, E or A for a European or Arabic digit, ( for any bracket, or as below.
 _KINDS = {"R": "R", "AL": "R", "L": "L", "EN": "E", "AN": "A", "CS": ",", "ES": "-", "ET": "%", "WS": " "}
 # Among Arabic words, what runs left to right: Latin words with the numbers and brackets that follow them, and numbers.
-_LATIN = r"(?:E+[,-]?)?L(?:[^RA(]*(?:[LE]|\([^RA(]*[LE][^RA(]*\())*(?:-+(?= |$)|%)?"
+_LATIN = r"(?:E+[,-]?)?L(?:[^RA(]*(?:[LE]|\([^RA(LE]*[LE][^RA(]*\())*(?:-+(?= |$)|%)?"
 _LEFT_TO_RIGHT = re.compile(f"{_LATIN}|[EA]+(?:,[EA]+)*")
 _RANGE = re.compile(r"(?<![EA,-])([EA]{2,})-(\1)(?![EA]|[,-][EA])")
 _RIGHT_TO_LEFT = re.compile("[RA](?:[^L]*[RA])?")

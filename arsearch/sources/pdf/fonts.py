@@ -22,6 +22,8 @@ _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff]
 _INVISIBLE = re.compile("[\u061c\u200b\u200d-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 # Ghostscript repeats a byte in the second letter of a ligature such as لا.
 _SHIFTED = re.compile("ل([\u4421-\u444a])")
+# No font joins an alef to the lam after it, so this is لا, listed from the left.
+_BACKWARDS = re.compile("[اأإآ]ل")
 _ORNAMENTS = re.compile("(?i)dingbat|wingding|webding|ornament")
 # The Arabic letters, shaped and not, their marks and their digits. Of two that share a glyph, the later is meant.
 _ARABIC = [*range(0xFBAB, 0xFBAE), 0xFBFE, 0xFBFF, *range(0xFE80, 0xFEFD), *range(0x621, 0x653), *range(0x660, 0x66A)]
@@ -53,6 +55,8 @@ class Typeface:
 
     def learn(self, code: int, stated: str) -> Shape:
         text = UNKNOWN if not stated or self._is_unlisted(code, stated) else plain(_SHIFTED.sub(_unshifted, stated))
+        if _BACKWARDS.fullmatch(text):
+            text = text[::-1]
         # Word lists a glyph under whichever letter it first met it with, so the font knows better.
         drawn = None if text.isascii() and text.isalnum() else self._drawn(code)
         shape = self.shapes[code] = Shape(drawn or text, self.font.hdisp(code))

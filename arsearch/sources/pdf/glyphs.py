@@ -7,8 +7,8 @@ from typing import NamedTuple
 from playa.content import ImageObject, MarkedContent, TextObject
 from playa.font import Font
 from playa.page import Page
-from playa.pdftypes import Rect, resolve1
-from playa.utils import decode_text, transform_bbox
+from playa.pdftypes import resolve1
+from playa.utils import decode_text
 
 from arsearch.sources.pdf.arabtex import compose
 from arsearch.sources.pdf.contents import Contents, PageTooLargeError
@@ -22,7 +22,7 @@ _ANGLE_STEP = 15
 
 
 class Drawing(NamedTuple):
-    layers: list[list[Glyph]]  # One for each direction of text, in the order drawn.
+    layers: dict[int, list[Glyph]]  # By the angle of their text, in the order drawn. The largest is first.
     pictured: float  # The share of the page that images cover.
     size: int  # The bytes of its instructions.
 
@@ -30,7 +30,7 @@ class Drawing(NamedTuple):
 def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
     layers: dict[int, list[Glyph]] = defaultdict(list)
     pictured, has_arabtex, last_span, spanning = 0.0, False, None, None
-    contents, count, visible = Contents(page), 0, visible_area(page)
+    contents, count = Contents(page), 0
     for item in contents:
         if isinstance(item, ImageObject):
             a, b, c, d, _, _ = item.ctm
@@ -43,7 +43,7 @@ def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
         if count > MAX_PAGE_GLYPHS:
             raise PageTooLargeError(f"{MAX_PAGE_GLYPHS:,} glyphs")
         angle, glyphs = _place(item, typeface)
-        if not glyphs or typeface.is_ornamental or (not angle and _is_outside(glyphs, visible)):
+        if not glyphs or typeface.is_ornamental:
             continue
         # /ActualText gives the text of all the glyphs in its span, which then count as one.
         span = next((content for content in item.mcstack if "ActualText" in content.props), None)
@@ -56,12 +56,9 @@ def draw(page: Page, typefaces: dict[Font, Typeface]) -> Drawing:
             layers[angle].append(spanning)
         else:
             layers[angle] += glyphs
-    lettered = (attach_marks(compose(layer) if has_arabtex else layer) for layer in layers.values())
-    return Drawing(sorted(lettered, key=len, reverse=True), pictured / (page.width * page.height or 1), contents.size)
-
-
-def visible_area(page: Page) -> Rect:
-    return transform_bbox(page.ctm, page.cropbox)
+    by_size = sorted(layers.items(), key=lambda layer: -len(layer[1]))
+    lettered = {angle: attach_marks(compose(layer) if has_arabtex else layer) for angle, layer in by_size}
+    return Drawing(lettered, pictured / (page.width * page.height or 1), contents.size)
 
 
 def _place(item: TextObject, typeface: Typeface) -> tuple[int, list[Glyph]]:
@@ -91,12 +88,6 @@ def _place(item: TextObject, typeface: Typeface) -> tuple[int, list[Glyph]]:
             glyphs.append(Glyph(shape.text, left, right, y, size, shape))
             x = end + spacing + (word_spacing if code == 32 else 0)
     return angle, glyphs
-
-
-def _is_outside(glyphs: list[Glyph], visible: Rect) -> bool:
-    """Two pages may be cropped from one sheet, which then has the text of both."""
-    left, top, right, bottom = visible
-    return not any(left <= glyph.right and glyph.left <= right and top <= glyph.baseline <= bottom for glyph in glyphs)
 
 
 def _actual_text(span: MarkedContent) -> str:

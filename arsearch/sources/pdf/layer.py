@@ -11,14 +11,14 @@ from playa.document import Document
 from playa.exceptions import PDFEncryptionError, PDFException
 from playa.font import Font
 from playa.page import Page
-from playa.pdftypes import resolve1
-from playa.utils import decode_text
+from playa.pdftypes import Rect, resolve1
+from playa.utils import decode_text, transform_bbox
 
 from arsearch.sources.pdf.contents import PageTooLargeError
 from arsearch.sources.pdf.fonts import Typeface, plain
-from arsearch.sources.pdf.glyphs import Drawing, draw, visible_area
+from arsearch.sources.pdf.glyphs import Drawing, draw
 from arsearch.sources.pdf.layout import read_lines
-from arsearch.sources.pdf.lines import Line, join_lines
+from arsearch.sources.pdf.lines import Line, find_runs, join_lines
 from arsearch.sources.pdf.repairs import repair
 from arsearch.sources.pdf.shapes import UNKNOWN, Glyph
 from arsearch.sources.pdf.wording import Judge, Quality
@@ -79,12 +79,15 @@ def _layers(source: Source, document: Document, judge: Judge) -> Iterator[Layer]
         except Exception:  # On a damaged page the library may raise anything. OCR may still read it.
             yield Layer("", 0)
             continue
+        if drawing.pictured:
+            document._cached_objs.clear()  # Or the library would keep every image of a scanned book.
         yield _repaired(page, drawing, typefaces, judge)
 
 
 def _repaired(page: Page, drawing: Drawing, typefaces: dict[Font, Typeface], judge: Judge) -> Layer:
+    visible = transform_bbox(page.ctm, page.cropbox)
     for repairs in itertools.count():
-        lines = [line for layer in drawing.layers for line in read_lines(layer)]
+        lines = list(_visible_lines(drawing, visible))
         text = join_lines(lines)
         sense = judge.sense(text)
         # Repairing a garbled page would only make its garbage look like words.
@@ -93,11 +96,21 @@ def _repaired(page: Page, drawing: Drawing, typefaces: dict[Font, Typeface], jud
             break
         drawing = draw(page, typefaces)
     is_blank = not drawing.pictured and drawing.size <= _BLANK_BYTES
-    return Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank, _numbers(lines, page))
+    return Layer(text.replace(UNKNOWN, "").strip(), sense, drawing.pictured, is_blank, _numbers(lines, visible))
 
 
-def _numbers(lines: list[Line], page: Page) -> list[Glyph]:
-    left, top, _, _ = visible_area(page)
+def _visible_lines(drawing: Drawing, visible: Rect) -> Iterator[Line]:
+    """Two pages may be cropped from one sheet, and each then has the text of both. A line that overflows is kept."""
+    left, top, right, bottom = visible
+    for angle, glyphs in drawing.layers.items():
+        runs = find_runs(glyphs)
+        if not angle:
+            runs = [run for run in runs if left <= run.right and run.left <= right and top <= run.baseline <= bottom]
+        yield from read_lines(runs)
+
+
+def _numbers(lines: list[Line], visible: Rect) -> list[Glyph]:
+    left, top, _, _ = visible
     return [
         Glyph(number[0], word[0].left - left, word[-1].right - left, word[0].baseline - top, word[0].size, None)
         for line in lines

@@ -8,27 +8,25 @@ import bisect
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from statistics import median
 
 from arsearch.sources.pdf.direction import is_right_to_left, kinds_of
-from arsearch.sources.pdf.lines import Line, Run, find_runs, read_line
-from arsearch.sources.pdf.shapes import Glyph
+from arsearch.sources.pdf.lines import Line, Run, read_line
 
 Block = list[Run]
 Extent = tuple[float, float]
 
-# In ems. What is narrower than a column, such as the numbers of a list, is read with the text beside it.
+# In ems.
 _GUTTER = 0.6
-_NARROWEST_COLUMN = 2.5
 _NARROWEST_PROSE = 8
 _OVERLAP = 2
 _FEWEST_PROSE_LINES = 3
+_MOST_COLUMNS = 50
 _MAX_DEPTH = 8
 
 
-def read_lines(glyphs: list[Glyph]) -> list[Line]:
-    runs = find_runs(glyphs)
+def read_lines(runs: Block) -> list[Line]:
     return list(_lines(runs, 0)) if runs else []
 
 
@@ -38,7 +36,7 @@ def _lines(block: Block, depth: int) -> Iterator[Line]:
         for band in _bands(strips):
             rows = _rows(band)
             columns = _columns(band) if len(rows) > 1 and depth < _MAX_DEPTH else []
-            if len(columns) > 1 and not any(map(_is_figures, columns)):
+            if len(columns) > 1:
                 for column in reversed(columns) if among_arabic else columns:
                     yield from _lines(column, depth + 1)
             else:
@@ -105,7 +103,7 @@ def _sharing_gutters(strips: list[Block]) -> Iterator[list[Block]]:
     extents: list[Extent] = []
     for strip in strips:
         wider = _inked(extents, strip)
-        if group and not _gutters(wider, strip[0].size):
+        if group and not 1 < len(wider) <= _MOST_COLUMNS:
             yield group
             group, wider = [], _inked([], strip)
         group.append(strip)
@@ -113,22 +111,24 @@ def _sharing_gutters(strips: list[Block]) -> Iterator[list[Block]]:
     yield group
 
 
-def _gutters(extents: list[Extent], size: float) -> list[float]:
-    """Where each column but the last ends."""
-    wide = [(left, right) for left, right in extents if right - left > _NARROWEST_COLUMN * size]
-    gaps = [(before[1], after[0]) for before, after in itertools.pairwise(extents)]
-    return [
-        max((gap for gap in gaps if before[1] <= gap[0] < after[0]), key=lambda gap: gap[1] - gap[0])[0]
-        for before, after in itertools.pairwise(wide)
-    ]
-
-
 def _columns(block: Block) -> list[Block]:
-    gutters = _gutters(_inked([], block), median(run.size for run in block))
-    columns: list[Block] = [[] for _ in range(len(gutters) + 1)]
+    """From left to right. A column of figures or of a list's numbers is read with the nearest column of words."""
+    extents = _inked([], block)
+    columns: list[Block] = [[] for _ in extents]
     for run in block:
-        columns[bisect.bisect_left(gutters, run.left)].append(run)
-    return columns
+        columns[bisect.bisect_right(extents, run.left, key=itemgetter(0)) - 1].append(run)
+    worded = [at for at, column in enumerate(columns) if len(columns) > 1 and _has_words(column)]
+    figures = [at for at in range(len(columns)) if at not in worded]
+    # In one row of a table, a figure is a cell like the others.
+    if len(columns) == 1 or all(len(_rows(columns[at])) < _FEWEST_PROSE_LINES for at in figures):
+        return columns
+    if not worded:
+        return [block]
+    for at in figures:
+        left, right = extents[at]
+        beside = worded[max(0, (place := bisect.bisect(worded, at)) - 1) : place + 1]
+        columns[min(beside, key=lambda other: max(extents[other][0] - right, left - extents[other][1]))] += columns[at]
+    return [columns[at] for at in worded]
 
 
 def _bands(strips: list[Block]) -> list[Block]:
@@ -153,10 +153,10 @@ def _bands(strips: list[Block]) -> list[Block]:
     return bands
 
 
-def _is_figures(column: Block) -> bool:
-    """Figures belong to the words beside them, in whatever order they were drawn."""
-    kinds = kinds_of(glyph.text for run in column for glyph in run.glyphs)
-    return len(_rows(column)) > 2 and kinds.count("E") + kinds.count("A") > kinds.count("R") + kinds.count("L")
+def _has_words(column: Block) -> bool:
+    rows = _rows(column)
+    worded = sum(sum(glyph.text[0].isalpha() for run in row for glyph in run.glyphs) > 1 for row in rows)
+    return 2 * worded >= len(rows)
 
 
 def _is_prose(rows: list[Block]) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from enum import Enum
-from typing import NamedTuple
 
+from arsearch.sources.fields import Section
 from arsearch.sources.office import stated_title
 from arsearch.sources.pdf import PdfJob, ocr
 from arsearch.sources.pdf.layer import Layer, open_layers
@@ -23,13 +23,6 @@ _BACKLOG = 256
 _MOST_NAMED = 20
 
 
-class Page(NamedTuple):
-    number: int
-    title: str  # The file's.
-    text: str
-    is_ocr: bool
-
-
 class _Flaw(Enum):
     BLANK = "blank pages"
     SCANNED = "scanned pages left out"
@@ -38,7 +31,7 @@ class _Flaw(Enum):
     DOUBTFUL = "pages with many unknown words, which may be misread"
 
 
-def read_pages(source: Source, allow_ocr: bool, job: PdfJob) -> Iterator[Page]:
+def read_pages(source: Source, allow_ocr: bool, job: PdfJob) -> Iterator[Section]:
     judge, flaws, title, size = Judge(), defaultdict[_Flaw, list[int]](list), None, 0
     # Tesseract is not looked for until a page needs it.
     threads = job.ocr_threads if allow_ocr and not job.is_unjudged else 0
@@ -52,7 +45,9 @@ def read_pages(source: Source, allow_ocr: bool, job: PdfJob) -> Iterator[Page]:
                 size += len(text)
                 source.check_expansion(size)
                 title = stated_title(stated, text) if title is None else title
-                yield Page(number, title, text, is_ocr)
+                yield Section(
+                    number, f"page={number}", title, text, {"page": number} | ({"ocr": True} if is_ocr else {})
+                )
     remarks = [f"{flaw.value}: {_ranges(flaws[flaw])}" for flaw in _Flaw if flaw in flaws]
     if job.awaits_ocr:
         remedy = "without --no-ocr" if ocr.is_installed() else f"after installing OCR: {ocr.INSTALL_COMMAND}"

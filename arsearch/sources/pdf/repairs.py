@@ -11,8 +11,8 @@ from arsearch.sources.pdf.wording import Judge, has_hole, spelling
 
 _READINGS = [*"ابتثجحخدذرزسشصضطظعغفقكلمنهويةىءأإآؤئ", "لا", "لأ", "لإ", "لآ"]
 _LETTERS = re.compile(f"[ء-يٱ-ۓ{UNKNOWN}]+")
-# Short words prove little, as most strings of three letters are words.
-_SHORTEST_WORD = 3
+# Short words prove little, as most pairs of letters are words.
+_WORD_LENGTHS = range(3, 20)
 _FEWEST_MENDED = 4
 _MOST_CONTEXTS = 16
 
@@ -37,7 +37,7 @@ def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
     for word in words:
         shapes = [glyph.shape for glyph in word]
         wanting = [(at, shape) for at, shape in enumerate(shapes) if shape and len(shape.contexts) < _MOST_CONTEXTS]
-        if not wanting or len(word) < _SHORTEST_WORD:
+        if not wanting or len(word) not in _WORD_LENGTHS:
             continue
         texts = [spelling(glyph.text).strip(FILLER) for glyph in word]
         for at, shape in wanting:

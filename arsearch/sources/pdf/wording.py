@@ -20,7 +20,7 @@ _LETTERS_PER_WORD = 6
 _MAX_REMEMBERED = 200_000
 
 _UNSPELT = re.compile("[\u0640\u064b-\u065f\u0670\u06d6-\u06ed]")
-_ARABIC_WORD = re.compile(f"[ء-يٱ-ۓ{UNKNOWN}]*[ء-يٱ-ۓ][ء-يٱ-ۓ{UNKNOWN}]*")
+_ARABIC_WORD = re.compile(f"(?<!{UNKNOWN}){UNKNOWN}*[ء-يٱ-ۓ][ء-يٱ-ۓ{UNKNOWN}]*")
 # An unexplained glyph between joined letters may be a kashida. Anywhere else, a letter is lost.
 _HOLE = re.compile(f"(^|[ءاأإآدذرزوؤة]){UNKNOWN}|{UNKNOWN}$")
 # Persian, Urdu and Kurdish have these letters, and the lexicon has none of their words.
