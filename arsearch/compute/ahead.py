@@ -142,6 +142,7 @@ class Workers:
             self._queue.clear()
         for process in list(self._processes):
             process.kill()
+            process.wait()
 
 
 _workers: dict[int, Workers] = {}

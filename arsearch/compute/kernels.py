@@ -2,6 +2,7 @@
 
 Loading numba takes about a quarter of a second, more than the smallest jobs. So a process interprets
 its kernels until it has spent, or expects to spend, about that long, and then compiles them.
+With an empty cache it goes on for longer, since compiling takes seconds.
 
 A kernel takes numbers, C-contiguous arrays and named tuples of these, and allocates nothing:
 its caller supplies the output, and always the same types. That lets it run on memoryviews when interpreted, where
@@ -15,7 +16,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -44,6 +45,8 @@ class _Mode:
     pinned = False
     seconds = 0.0
     calls = 0
+    # With an empty cache, the other cores compile for as long as this one goes on interpreting.
+    ahead: ExitStack | None = None
     # The command line replaces this to show that a first compilation is under way.
     announce: Callable[[], AbstractContextManager[Any]] = nullcontext
 
@@ -62,6 +65,13 @@ def expect(seconds: float) -> None:
         mode.compiled = True
     elif total > LOAD_SECONDS or mode.calls > MAX_INTERPRETED_CALLS:
         mode.compiled = os.path.exists(_mark_of_use())  # noqa: PTH110 (it allows for a folder without permission)
+        if not mode.compiled and not mode.ahead:
+            from arsearch.compute.ahead import workers
+
+            mode.ahead = ExitStack()
+            mode.ahead.enter_context(workers().beside())
+    if mode.compiled and mode.ahead:
+        mode.ahead.close()
 
 
 @functools.cache

@@ -10,7 +10,7 @@ import pytest
 
 import arsearch
 from arsearch import sample
-from arsearch.compute import ahead, bits, cache, compiler
+from arsearch.compute import ahead, bits, cache, compiler, kernels
 from arsearch.compute.kernels import pinned
 from arsearch.compute.recipes import Recipe
 
@@ -72,8 +72,8 @@ for module in pkgutil.walk_packages(arsearch.__path__, "arsearch."):
         importlib.import_module(module.name)
 print(*(f"{own.__module__}:{own.__qualname__}" for own in gc.get_objects() if type(own) is Kernel))
 """
-    kernels = {name for name in run(prepared[0], code).stdout.split() if ".training." not in name}
-    assert kernels == {orjson.loads(line)[0] for line in prepared[1]}, "add the work to arsearch/preparing.py"
+    defined = {name for name in run(prepared[0], code).stdout.split() if ".training." not in name}
+    assert defined == {orjson.loads(line)[0] for line in prepared[1]}, "add the work to arsearch/preparing.py"
 
 
 def test_work_after_prepare_compiles_nothing_in_a_read_only_cache_and_agrees_with_python(prepared, tmp_path):
@@ -130,3 +130,16 @@ def test_a_failed_worker_leaves_the_kernel_to_its_caller(worker, listed, monkeyp
 def test_only_one_process_at_a_time_has_workers(listed):
     other = ahead.Workers()
     assert other._has_turn() and ahead.Workers().code_for(*listed) is None
+
+
+def test_other_cores_compile_while_a_first_run_interprets(listed, monkeypatch, tmp_path):
+    workers = ahead.Workers()
+    monkeypatch.setattr(ahead, "workers", lambda: workers)
+    monkeypatch.setattr(kernels, "mode", kernels._Mode())
+    monkeypatch.setattr(kernels, "_mark_of_use", lambda: tmp_path / "absent")
+    kernels.expect(2 * kernels.LOAD_SECONDS)
+    with workers._changed:
+        assert workers._changed.wait_for(lambda: listed[0].line in workers._finished, 300)
+    assert cache.fetch(listed[1]) and not kernels.mode.compiled
+    kernels.expect(2 * kernels.FIRST_COMPILE_SECONDS)
+    assert kernels.mode.compiled and not workers._free_cores
