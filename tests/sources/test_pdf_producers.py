@@ -58,7 +58,7 @@ def test_columns_start_from_the_right_though_the_left_is_drawn_first(read):
 @needs_ocr
 def test_scans_are_recognised_in_order_and_marked(read):
     two_columns, plain = by_chromium(web_page(columns(ARTICLES[:2]))), by_chromium(web_page(ARTICLES[2]))
-    documents = read("a.pdf", joined(scanned(two_columns), plain, scanned(plain, turn=180)))
+    documents = read("a.pdf", joined(scanned(two_columns), plain, scanned(plain, turn=90)))
     assert [document.metadata.get("ocr") for document in documents] == [True, None, True]
     for document, original in zip(documents, [" ".join(ARTICLES[:2]), ARTICLES[2], ARTICLES[2]], strict=True):
         assert likeness(document.text, original) > 0.7

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from pdfs import PROSE, arabic, garbled, joined, pdf, scanned
+from pdfs import PROSE, arabic, garbled, joined, pdf, scanned, stamped
 
 from arsearch import sample
 from arsearch.documents import Document
@@ -94,6 +94,12 @@ def test_a_glyph_listed_under_the_wrong_letter_is_corrected(read, listed, meant)
     assert read("a.pdf", file)[0].text.split() == " ".join(texts).split()
 
 
+def test_names_with_one_ending_are_not_corrected(read):
+    names = "جنو# غر# السالما# الخالصا# الزايدا# الشاوشا# والصالحا# الحاكما#"
+    text = read("a.pdf", pdf(lines([*RIGHT, *LEFT, names]), listed={"#": "ب"}), ocr=False)[0].text
+    assert text.endswith(names.replace("#", "ب"))
+
+
 def test_an_unlisted_kashida_is_dropped(read):
     stretched = "تق##ع المدين#ة عل#ى ض#فة النه##ر"
     assert read("a.pdf", pdf(lines([stretched, *LEFT]), listed={"#": None}))[0].text.startswith(RIGHT[0])
@@ -139,6 +145,23 @@ def test_without_ocr_pages_are_left_out_and_named_with_the_remedy(read, caplog, 
     assert [document.id for document in read("a.pdf", file, ocr=not is_installed)] == ["a.pdf#page=1"]
     assert "scanned pages left out: 3-4; garbled pages left out: 2" in caplog.text
     assert ("without --no-ocr" if is_installed else "tesseract") in caplog.text
+
+
+@pytest.mark.parametrize("sees_the_same", [True, False])
+def test_unknown_words_stay_if_ocr_sees_them_too(read, monkeypatch, sees_the_same):
+    names = "جورجيبوس سجنرل جروريني أفوكاتو ستراسبورغر تشايكوفسكا غوتنبرغر برزيزنسكا كريستوفرسن"
+    monkeypatch.setattr("arsearch.sources.pdf.ocr.is_installed", lambda: True)
+    monkeypatch.setattr("arsearch.sources.pdf.ocr.recognise", lambda *_: names if sees_the_same else PROSE)
+    (document,) = read("a.pdf", pdf(lines([names], right=590)))
+    assert (document.text, "ocr" in document.metadata) == ((names, False) if sees_the_same else (PROSE, True))
+
+
+def test_a_scan_with_a_stamp_is_still_a_scan(read, monkeypatch, caplog):
+    monkeypatch.setattr("arsearch.sources.pdf.ocr.is_installed", lambda: True)
+    monkeypatch.setattr("arsearch.sources.pdf.ocr.recognise", lambda *_: PROSE)
+    file = stamped(scanned(pdf([])), pdf([(20, 20, "Scanned copy")]))
+    assert read("a.pdf", file)[0].text == f"Scanned copy\n{PROSE}"
+    assert read("a.pdf", file, ocr=False)[0].text == "Scanned copy" and "picture was not read: 1" in caplog.text
 
 
 def test_a_damaged_page_does_not_cost_the_others(read, caplog):

@@ -88,6 +88,12 @@ def joined(*files):
     return written(writer)
 
 
+def stamped(file, stamp):
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(file))
+    writer.pages[0].merge_page(pypdf.PdfReader(io.BytesIO(stamp)).pages[0])
+    return written(writer)
+
+
 def scanned(file, turn=0):
     """The same pages as pictures."""
     pictures = [page.render(200 / 72, turn, grayscale=True).to_pil() for page in pypdfium2.PdfDocument(file)]

@@ -59,7 +59,7 @@ class Typeface:
             text = text[::-1]
         # Word lists a glyph under whichever letter it first met it with, so the font knows better.
         drawn = None if text.isascii() and text.isalnum() else self._drawn(code)
-        shape = self.shapes[code] = Shape(drawn or text, self.font.hdisp(code))
+        shape = self.shapes[code] = Shape(drawn or text, self.font.hdisp(code), drawn is not None)
         # A mark may be listed under the whole cluster that it was first met in, letter and all.
         if not shape.width and (marks := "".join(filter(unicodedata.combining, shape.text))):
             shape.text = marks

@@ -61,7 +61,8 @@ def recognise(path: Path, page: int, numbers: Sequence[Glyph]) -> str:
 
     Tesseract misreads most numbers in Arabic digits, so it is given those of the text layer, however garbled the rest.
     """
-    picture = _render(path, page)
+    if (picture := _render(path, page)) is None:
+        return ""
     words = _tesseract(picture, "-l", "ara")
     # The page may have Latin text, or lie on its side. Allowing for either at once would harm the others.
     for needed, options in (("eng", ("-l", "ara+eng")), ("osd", ("-l", "ara", "--psm", "1"))):
@@ -102,7 +103,8 @@ def _languages_of(program: str) -> list[str]:
         return []
 
 
-def _render(path: Path, page: int) -> _Picture:
+def _render(path: Path, page: int) -> _Picture | None:
+    """None for a page that is too damaged to show."""
     import pypdfium2
 
     try:
@@ -114,8 +116,8 @@ def _render(path: Path, page: int) -> _Picture:
             pgm = b"P5 %d %d 255\n" % (bitmap.width, bitmap.height) + bitmap.to_numpy().tobytes()
             bitmap.close()
             return _Picture(pgm, scale)
-    except pypdfium2.PdfiumError as error:
-        raise OcrError(error) from None
+    except pypdfium2.PdfiumError:
+        return None
 
 
 def _tesseract(picture: _Picture, *options: str) -> list[_Word]:

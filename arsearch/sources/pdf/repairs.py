@@ -10,7 +10,7 @@ from arsearch.sources.pdf.shapes import FILLER, UNKNOWN, Glyph, Shape
 from arsearch.sources.pdf.wording import Judge, has_hole, spelling
 
 _READINGS = [*"ابتثجحخدذرزسشصضطظعغفقكلمنهويةىءأإآؤئ", "لا", "لأ", "لإ", "لآ"]
-_LETTERS = re.compile(f"[ء-يٱ-ۓ{UNKNOWN}]+")
+_LETTERS = re.compile(f"[ء-غف-يٱ-ۓ{UNKNOWN}]+")
 # Short words prove little, as most pairs of letters are words.
 _WORD_LENGTHS = range(3, 20)
 _FEWEST_MENDED = 4
@@ -36,7 +36,7 @@ def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
     grown: dict[Shape, None] = {}
     for word in words:
         shapes = [glyph.shape for glyph in word]
-        wanting = [(at, shape) for at, shape in enumerate(shapes) if shape and len(shape.contexts) < _MOST_CONTEXTS]
+        wanting = [(at, shape) for at, shape in enumerate(shapes) if shape and _wants_evidence(shape)]
         if not wanting or len(word) not in _WORD_LENGTHS:
             continue
         texts = [spelling(glyph.text).strip(FILLER) for glyph in word]
@@ -47,6 +47,10 @@ def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
                 shape.contexts.add(context)
                 grown[shape] = None
     return list(grown)
+
+
+def _wants_evidence(shape: Shape) -> bool:
+    return not shape.is_certain and len(shape.contexts) < _MOST_CONTEXTS
 
 
 def _words(shape: Shape, reading: str) -> list[str]:
@@ -63,4 +67,11 @@ def _best_reading(shape: Shape, judge: Judge) -> str | None:
     scores = {reading: [weights[word] for word in words] for reading, words in readings.items()}
     # Among many words, one may be a name.
     fitting = [reading for reading, score in scores.items() if score.count(0) <= len(score) // 10]
-    return max(fitting, key=lambda reading: sum(scores[reading]), default=None)
+    best = max(fitting, key=lambda reading: sum(scores[reading]), default=None)
+    if best is None or shape.text in best:
+        return best
+    # Names with one ending can all become words by chance. Then the words that were right become rarer ones.
+    listed = _words(shape, shape.text)
+    before = judge.weigh(listed)
+    change = sum(after - before[word] for word, after in zip(listed, scores[best], strict=True) if before[word])
+    return best if change >= 0 else None

@@ -12,6 +12,7 @@ class Shape:
 
     text: str
     width: float  # In ems.
+    is_certain: bool = False  # The embedded font gave the text, and not just the table in the PDF.
     arabtex_code: int | None = None
     contexts: set[tuple[str, str]] = field(default_factory=set)  # The letters before and after it in some words.
 

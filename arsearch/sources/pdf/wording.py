@@ -15,6 +15,7 @@ _SOUND = 0.8
 _GARBLED = 0.6
 # Fewer words may all be names.
 _FEWEST_WORDS = 8
+_BENEFIT_OF_DOUBT = 4  # Words counted as right, for the sake of a short list of names.
 _MOST_WORDS = 200
 _LETTERS_PER_WORD = 6
 _MAX_REMEMBERED = 200_000
@@ -77,12 +78,11 @@ class Judge:
 
     def _arabic_sense(self, words: list[str]) -> float:
         whole = [word.replace(UNKNOWN, "") for word in words if not has_hole(word)]
-        if sum(bool(_OTHER_LANGUAGE.search(word)) for word in whole) > max(2, len(words) / 25):
-            self.is_other_language = True
-        if self.is_other_language:
-            return len(whole) / len(words) if words else 1
-        known = self.known(set(whole))
-        return sum(word in known for word in whole) / len(words) if words else 1
+        foreign = sum(bool(_OTHER_LANGUAGE.search(word)) for word in whole)
+        is_other_language = foreign > len(words) / 25 and foreign > 1
+        self.is_other_language |= is_other_language and foreign > 2
+        known = set(whole) if is_other_language or self.is_other_language else self.known(set(whole))
+        return (sum(word in known for word in whole) + _BENEFIT_OF_DOUBT) / (len(words) + _BENEFIT_OF_DOUBT)
 
 
 def has_hole(word: str) -> bool:
