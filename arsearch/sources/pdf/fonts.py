@@ -4,7 +4,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from playa.font import CIDFont, Font
 from playa.pdftypes import stream_value
@@ -49,6 +49,9 @@ class Typeface:
 
     def __init__(self, font: Font) -> None:
         self.font = font
+        # Many programs draw a glyph at a time, and the library decodes each string again to find its end.
+        decode = font.decode
+        font.decode = lru_cache(1024)(lambda data: tuple(decode(data)))  # type: ignore[method-assign]
         self.shapes: dict[int, Shape] = {}
         self.is_arabtex = is_arabtex(font)
         self.is_ornamental = bool(_ORNAMENTS.search(font.fontname))

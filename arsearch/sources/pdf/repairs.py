@@ -34,8 +34,11 @@ def repair(words: Iterable[list[Glyph]], judge: Judge) -> bool:
 
 def _add_contexts(words: Iterable[list[Glyph]]) -> list[Shape]:
     grown: dict[Shape, None] = {}
+    met: set[tuple[Shape | None, ...]] = set()
     for word in words:
-        shapes = [glyph.shape for glyph in word]
+        if (shapes := tuple(glyph.shape for glyph in word)) in met:
+            continue
+        met.add(shapes)
         wanting = [(at, shape) for at, shape in enumerate(shapes) if shape and _wants_evidence(shape)]
         if not wanting or len(word) not in _WORD_LENGTHS:
             continue
