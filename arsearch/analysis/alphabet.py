@@ -21,6 +21,7 @@ SPACE, PUNCTUATION, SENTENCE_END, MARK, ARABIC, FOREIGN, DIGIT = range(7)
 CHARACTERS = 0x20000  # Later planes hold ideographs, and count as FOREIGN.
 
 HAMZA, ALEF, LAM, WAW, YEH, TEH, TEH_MARBUTA = map(ord, "ءالويتة")
+JEEM, GHAIN, KAF, NOON = map(ord, "جغكن")
 APOSTROPHE, COMMA, HYPHEN, POINT, SLASH, COLON, ZERO, NINE = map(ord, "',-./:09")
 FATHA, KASRA = 0x64E, 0x650
 MADDA_ABOVE, HAMZA_ABOVE, HAMZA_BELOW, DAGGER_ALEF = "\u0653", "\u0654", "\u0655", "\u0670"
@@ -31,6 +32,7 @@ LOOK_ALIKES = str.maketrans(
 )
 # Punctuation that can stand inside a word (see `joiners`), and what it stands for.
 JOINERS = dict(zip(",٬.٫:/-‐‑'’‘`´", ",,..:/---'''''", strict=True))
+SIGNS = "ﷺﷻ"  # See `signs`.
 ROMANISED_MARKS = "ʿʾʻʼʽʹ"  # Letters to Unicode, but seldom typed.
 
 # Applied in order to words that hold a combining hamza, a dagger alef, ء before an alef, or للا.
@@ -128,7 +130,9 @@ def normalise_character(character: str) -> tuple[int, str]:
         return DIGIT, str(unicodedata.digit(character))
     # Ligatures of whole phrases, such as ﷺ, are honorific signs rather than words.
     if category[0] not in "LNM" or " " in compatible:
-        return SENTENCE_END if character in SENTENCE_ENDS else PUNCTUATION, JOINERS.get(character, "")
+        return SENTENCE_END if character in SENTENCE_ENDS else PUNCTUATION, JOINERS.get(
+            character, character * (character in SIGNS)
+        )
     if is_arabic:
         return ARABIC, "".join(map(_base_letter, compatible))
     if compatible.isascii() and compatible.isdigit():

@@ -1,90 +1,73 @@
-"""What else a word may be, where one lemma cannot serve it."""
+"""The keys under which a query's word is sought: a group of *alternatives*, which scores as one word.
 
-from arsearch.analysis.alphabet import LAM, WAW
-from arsearch.analysis.grammar import (
-    ADJ,
-    AFTER_ARTICLE,
-    ENCLITIC_LENGTH,
-    PARTICLES,
-    PROCLITIC_LENGTH,
-    PROCLITIC_NEEDS,
-    PROPN,
-    VERB,
-    Inflection,
-)
-from arsearch.analysis.lexicon import tables
-from arsearch.analysis.lexicon.tables import Lexicon
-from arsearch.analysis.segmenter import (
-    ENCLITIC,
-    ENTRY,
-    FUNCTION,
-    MIN_UNKNOWN_HOST,
-    PROCLITIC,
-    SCORE,
-    UNKNOWN,
-    class_of_entry,
-    inflection_of,
-)
-from arsearch.analysis.spelling import pack_variants
+Each names a column of the piece table and a key, and matches the pieces that have that key in that column.
+A lemma is sought as a first and as a second reading. A *spelling* is the word taken as a name, with or
+without its proclitics, and is sought as a form too, since the lexicon may misread the bare name.
+
+Where the lexicon's reading is unlikely, the collection decides: see `reads_as_name`.
+"""
+
+from arsearch.analysis import pieces
+from arsearch.analysis.pieces import ENTRY, FLAGS, FORM, KIND, ROOT, SECOND, TERM
+from arsearch.analysis.segmenter import UNKNOWN
 from arsearch.compute.kernels import Array, helper
+from arsearch.compute.strings import ABSENT
 
-NO_READING = -1
-SOUND_SCORE = 700
-MIN_RIVAL_SCORE = 580
-# How far behind the best reading a rival may be. Clitics shift the scores of one host's readings by about the least of
-# these, so a rival that near may be the best reading of the word's other clitic forms.
-USUAL_MARGIN, CUT_MARGIN, WHOLE_MARGIN, WIDE_MARGIN = 170, 250, 330, 500
-PLURALS = (1 << Inflection.PLURAL) | (1 << Inflection.FEMININE_PLURAL)
-FEH, BEH, KAF = map(ord, "فبك")
-
-
-@helper
-def rival_reading(lexicon: Lexicon, letters: Array, length: int, readings: Array, count: int, best: int) -> int:
-    """Return the likeliest reading as another nominal, if one is likely enough and is spelt as the word is."""
-    own, rival, to_beat = _lemma_text(lexicon, readings[best, ENTRY]), NO_READING, MIN_RIVAL_SCORE
-    for reading in range(count):
-        entry, score = readings[reading, ENTRY], readings[reading, SCORE]
-        if score <= to_beat or class_of_entry(lexicon, entry) > ADJ or inflection_of(lexicon, entry) == FUNCTION:
-            continue
-        if score >= readings[best, SCORE] - _margin(lexicon, readings, best, reading):
-            start, stop = (
-                PROCLITIC_LENGTH[readings[reading, PROCLITIC]],
-                length - ENCLITIC_LENGTH[readings[reading, ENCLITIC]],
-            )
-            typed = pack_variants(letters, start, stop)
-            if (not typed or typed == lexicon.entries[entry, tables.VARIANTS]) and _lemma_text(lexicon, entry) != own:
-                rival, to_beat = reading, score
-    return rival
+# Columns of a list of alternatives. The weights are in hundredths, and the second applies if the word reads as a name.
+# An alternative of no weight serves only inside a phrase.
+COLUMN, KEY, WEIGHT, NAME_WEIGHT, IS_SPELLING = range(5)
+ALTERNATIVE_COLUMNS, MAX_ALTERNATIVES = 5, 10
+FULL, LESSER, DOUBTED = 100, 50, 35
+# A name's spellings are in more than one of so many of its lookalike's documents.
+NAME_RARITY = 50
+# A word outside the lexicon that so many documents have is no misspelling, and needs no looser stem.
+KNOWN_NAME_DF = 8
 
 
 @helper
-def _margin(lexicon: Lexicon, readings: Array, best: int, rival: int) -> int:
-    entry, first = readings[rival, ENTRY], readings[best, ENTRY]
-    cut = PROCLITIC_LENGTH[readings[rival, PROCLITIC]] - PROCLITIC_LENGTH[readings[best, PROCLITIC]]
-    if inflection_of(lexicon, first) == FUNCTION:  # فلم, but not وفي, which is too common to post.
-        return -1 if cut >= 0 else USUAL_MARGIN if readings[best, PROCLITIC] == PARTICLES else WHOLE_MARGIN
-    if cut > 0 or readings[rival, ENCLITIC] > readings[best, ENCLITIC]:  # بجدة, but not مالك as مال.
-        return CUT_MARGIN
-    if class_of_entry(lexicon, first) == VERB or cut < 0:  # تمر
-        return WHOLE_MARGIN
-    is_plural = (PLURALS >> inflection_of(lexicon, entry)) & 1 == 1  # تمور, which has an entry of its own
-    return WIDE_MARGIN if is_plural or class_of_entry(lexicon, entry) == PROPN else USUAL_MARGIN
+def list_alternatives(row: Array, out: Array) -> int:
+    """Write the alternatives of a word that `describe` has put in `row`, its own lemma first; return their number."""
+    flags, form, term, second = row[FLAGS], row[FORM], row[TERM], row[SECOND]
+    is_unknown = row[ENTRY] == UNKNOWN and flags & pieces.MAY_BE_NAME != 0
+    count = _add(out, 0, TERM, term, FULL, FULL if is_unknown else DOUBTED, is_unknown)
+    if row[KIND] == pieces.CONTENT_WORD and not is_unknown:
+        count = _add(out, count, SECOND, term, LESSER, DOUBTED, False)
+    if second != ABSENT and not flags & pieces.SECOND_IS_FORM:
+        for column in (TERM, SECOND):
+            count = _add(out, count, column, second, LESSER, LESSER if is_unknown else DOUBTED, False)
+    if flags & (pieces.IS_NUMBER | pieces.IS_NUMERAL):
+        count = _add(out, count, ROOT, row[ROOT], LESSER, LESSER, False)
+    if row[KIND] == pieces.CONTENT_WORD and not flags & (pieces.IS_NUMBER | pieces.IS_FOREIGN):
+        # فورد may be all name. Any word may be another's second reading, as قنا is of بقنا.
+        may_be_whole = flags & pieces.MAY_BE_NAME or (flags & pieces.STARTS_RUN and not flags & pieces.HAS_ARTICLE)
+        weight = FULL if is_unknown else LESSER
+        count = _add(out, count, SECOND, form, weight, FULL, True)
+        for spelling in (form, term, second):
+            is_second = spelling == second and flags & pieces.SECOND_IS_FORM
+            if (spelling == form and may_be_whole) or (spelling == term and is_unknown) or is_second:
+                for column in (FORM, TERM, SECOND):
+                    count = _add(out, count, column, spelling, weight, FULL, True)
+    if flags & pieces.ENDS_IN_YEH:  # Among its neighbours, على can only be the علي of a name.
+        count = _add(out, count, FORM, form, 0, 0, False)
+    return count
 
 
 @helper
-def _lemma_text(lexicon: Lexicon, entry: int) -> int:
-    return UNKNOWN if entry == UNKNOWN else lexicon.lemmas[lexicon.entries[entry, tables.LEMMA], tables.TEXT]
+def reads_as_name(row: Array, spelling_df: int, lemma_df: int) -> bool:
+    """Whether NAME_WEIGHT applies, and the word's root counts only as DOUBTED.
+
+    `spelling_df` is the most live documents that any spelling has, and `lemma_df` those of the first alternative.
+    """
+    if not row[FLAGS] & pieces.MAY_BE_NAME:
+        return False
+    return spelling_df >= KNOWN_NAME_DF if row[ENTRY] == UNKNOWN else spelling_df * NAME_RARITY > lemma_df
 
 
 @helper
-def name_start(letters: Array, length: int, readings: Array, best: int) -> int:
-    """Return where a name would start behind the word's proclitics, or 0 if its first reading has that name."""
-    proclitic = readings[best, PROCLITIC]
-    has_conjunction = letters[0] in (WAW, FEH)
-    start = 1 if has_conjunction or letters[0] in (BEH, LAM, KAF) else 0
-    if readings[best, ENTRY] == UNKNOWN:
-        if PROCLITIC_NEEDS[proclitic] == AFTER_ARTICLE and letters[0] != LAM:
-            return 0
-        if PROCLITIC_LENGTH[proclitic] == 1 and has_conjunction and letters[1] in (BEH, LAM):
-            start = 2
-    return start if length - start >= MIN_UNKNOWN_HOST else 0
+def _add(out: Array, count: int, column: int, key: int, weight: int, name_weight: int, is_spelling: bool) -> int:
+    for i in range(count):
+        if out[i, COLUMN] == column and out[i, KEY] == key:
+            return count
+    out[count, COLUMN], out[count, KEY], out[count, IS_SPELLING] = column, key, 1 if is_spelling else 0
+    out[count, WEIGHT], out[count, NAME_WEIGHT] = weight, name_weight
+    return count + 1

@@ -70,6 +70,7 @@ _PARTICLES = (
     Proclitic(("ل", "ال"), "لل", 1, AFTER_ARTICLE, 200),
 )
 PARTICLES = len(_PARTICLES)
+FIRST_OATH = list(_CONJUNCTIONS).index("فو") * PARTICLES
 PROCLITICS = tuple(
     Proclitic(
         (*conjunction, *particle.parts),

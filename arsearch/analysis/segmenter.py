@@ -17,6 +17,7 @@ from arsearch.analysis.grammar import (
     ENCLITIC_KEY,
     ENCLITIC_LENGTH,
     ENCLITICS,
+    FIRST_OATH,
     FREE,
     INFLECTIONS,
     NEVER,
@@ -136,8 +137,9 @@ def _add_readings(
         return count
     for entry in range(bucket >> tables.FILTER_BITS, following >> tables.FILTER_BITS):
         if entry_key(entries, entry) == key and entries[entry, tables.ACCEPTS] & needs == needs:
-            pronoun_cost = ENCLITIC_COST[enclitic, 1 if entries[entry, tables.WORD_CLASS] == VERB else 0]
-            if pronoun_cost < NEVER:
+            is_verb = entries[entry, tables.WORD_CLASS] == VERB
+            pronoun_cost = ENCLITIC_COST[enclitic, 1 if is_verb else 0]
+            if pronoun_cost < NEVER and not (is_verb and proclitic >= FIRST_OATH):
                 misspelling = _misspelling_cost(key, typed, entries[entry, tables.VARIANTS])
                 prior = entries[entry, tables.PRIOR] - cost - pronoun_cost - misspelling
                 if entries[entry, tables.INFLECTION] == FUNCTION:

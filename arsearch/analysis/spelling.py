@@ -29,7 +29,7 @@ from arsearch.analysis.alphabet import (
     YEH,
 )
 from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
-from arsearch.analysis.pieces import COLUMNS
+from arsearch.analysis.pieces import COLUMNS, KEYS_PER_PIECE
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
 
 FIELD_END_BYTE = 0xFF  # Every title and every text ends with this byte, which UTF-8 never uses.
@@ -52,7 +52,8 @@ class Scratch(NamedTuple):
     letters: Array  # int32: the normalised code points
     spare: Array  # int32
     readings: Array  # int32: a row for each reading that the segmenter finds; then as many for a trial
-    key: Array  # uint8: a key in UTF-8
+    key: Array  # uint8: room for each of a piece's keys, in UTF-8
+    staged: Array  # int32: a row for each of those (see `keys`)
     row: Array  # int32: the piece's description
     cuts: Array  # int64: a column for each piece that the scanner has cut ahead
     hashes: Array  # int64: those pieces'
@@ -61,9 +62,10 @@ class Scratch(NamedTuple):
     @classmethod
     def new(cls, texts: int = 0) -> "Scratch":
         letters, spare = np.zeros(MAX_LETTERS, np.int32), np.zeros(4 * MAX_LETTERS, np.int32)
-        readings, key = np.zeros((2 * MAX_READINGS, 4), np.int32), np.zeros(MAX_KEY_BYTES, np.uint8)
+        readings, key = np.zeros((2 * MAX_READINGS, 4), np.int32), np.zeros(KEYS_PER_PIECE * MAX_KEY_BYTES, np.uint8)
+        staged, row = np.zeros((KEYS_PER_PIECE, 2), np.int32), np.zeros(COLUMNS, np.int32)
         cuts, hashes = np.zeros((3, PIECES_AHEAD), np.int64), np.zeros(PIECES_AHEAD, np.int64)
-        return cls(letters, spare, readings, key, np.zeros(COLUMNS, np.int32), cuts, hashes, np.zeros(texts, np.int32))
+        return cls(letters, spare, readings, key, staged, row, cuts, hashes, np.zeros(texts, np.int32))
 
 
 @helper

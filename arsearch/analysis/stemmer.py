@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from arsearch.analysis.alphabet import ALEF, COLON, NINE, SLASH, WAW, YEH, ZERO, fold, key_of
+from arsearch.analysis.alphabet import ALEF, COLON, GHAIN, JEEM, KAF, NINE, NOON, SLASH, WAW, YEH, ZERO, fold, key_of
 from arsearch.analysis.spelling import pack_key
 from arsearch.compute.kernels import Array, helper
 
 MIN_STEM, MIN_SKELETON = 3, 4
-GHAIN, JEEM, KAF, NOON = map(ord, "غجكن")
 
 
 def _affixes(*pairs: tuple[str, int]) -> Array:

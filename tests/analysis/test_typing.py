@@ -1,8 +1,11 @@
 """Words as people type them: joined, parted, stretched, or spelt in another tradition."""
 
+import random
+
 import pytest
 
 import arsearch
+from arsearch.compute.kernels import pinned
 
 
 def lemmas(text):
@@ -108,3 +111,15 @@ def test_a_phrase_survives_a_separate_waw(build):
 
 def test_a_word_with_the_article_is_never_tagged_as_a_verb():
     assert "VERB" not in {token.pos for token in arsearch.analyze("الذي الذهب ثم التمر أن الكتب")}
+
+
+def test_any_run_of_troublesome_letters_is_analysed_alike_both_ways():
+    rng = random.Random(4)
+    parts = [*"اااللووييتأإبفه", "يا", "لا", "ما", "عبد", "َتَ", "َتِ", "ٰ", "ات", "غ", "و ", "ﻻ", "ﷲ", "\u200b"]
+    text = " ".join("".join(rng.choices(parts, k=rng.choice([1, 2, 3, 4, 6, 9, 70]))) for _ in range(400))
+    results = []
+    for compiled in (False, True):
+        with pinned(compiled):
+            results.append(arsearch.analyze(text))
+    assert results[0] == results[1]
+    assert all(text[token.start : token.end] == token.text for token in results[0])
