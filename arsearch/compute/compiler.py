@@ -76,8 +76,8 @@ def _numba_type(kind: Kind) -> Any:
     types = _numba().types
     if isinstance(kind, tuple):
         return types.BaseTuple.from_types(list(map(_numba_type, kind[1:])), kind[0])
-    dtype, *array = re.findall(r"\w+", kind)
-    element = _numba().from_dtype(np.dtype(dtype))
+    dtype, *array = re.findall(r"[\w:,]+", kind)
+    element = _numba().from_dtype(np.dtype(re.findall(r"(\w+):(\w+)", dtype) or dtype, align=True))
     if not array:
         return element
     return types.Array(element, int(array[0]), "A" if "strided" in array else "C", readonly="readonly" in array)

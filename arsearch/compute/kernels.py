@@ -26,6 +26,7 @@ from arsearch.compute import cache, compiler
 from arsearch.compute.recipes import Recipe
 
 Array = np.ndarray[Any, Any]
+Row = Any  # An element of an array of records. In a kernel its fields are attributes.
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -183,7 +184,18 @@ def interpret(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
 
 def _interpretable(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return value.data
+        return _as_structures(value) if value.dtype.names else value.data
     if isinstance(value, tuple):
         return tuple.__new__(type(value), map(_interpretable, value))
     return value
+
+
+def _as_structures(records: Array) -> Any:
+    """A memoryview cannot read records; ctypes can, and as Python's own numbers."""
+    kind = _structure_for(records.dtype)
+    for length in reversed(records.shape):
+        kind *= length
+    return kind.from_buffer(records)
+
+
+_structure_for: Callable[[np.dtype[Any]], Any] = functools.cache(lambda dtype: np.ctypeslib.as_ctypes_type(dtype))

@@ -11,7 +11,8 @@ import numpy as np
 import orjson
 import xxhash
 
-# A number's type is its dtype's name, and an array's is like `int32[2]`, with its dimensions.
+# A number's type is its dtype's name, and an array's is like `int32[2]`, with its dimensions. A table of
+# records has their fields in place of the name, as in `at:int64,weight:float64[1]`.
 # A tuple's is its class, and then its members' types.
 Kind = str | tuple[Any, ...]
 
@@ -45,7 +46,8 @@ def _kind_of(value: Any) -> Kind:
         return type(value), *map(_kind_of, value)
     if isinstance(value, np.ndarray):
         flags = "" if value.flags.c_contiguous else " strided", "" if value.flags.writeable else " readonly"
-        return f"{value.dtype}[{value.ndim}]{''.join(flags)}"
+        fields = ",".join(f"{name}:{value.dtype[name]}" for name in value.dtype.names or ())
+        return f"{fields or value.dtype}[{value.ndim}]{''.join(flags)}"
     if isinstance(value, bool | np.bool_):
         return "bool"
     if isinstance(value, int | np.integer):
