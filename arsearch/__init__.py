@@ -25,9 +25,10 @@ if TYPE_CHECKING:
     from arsearch.index import Index, build_index, open_index
     from arsearch.keyphrases.extraction import Keyphrase, extract_keyphrases, extract_keyphrases_many
     from arsearch.maintenance import check_index, export_documents, index_files, rebuild_index
-    from arsearch.retrieval.explain import explain
-    from arsearch.retrieval.hits import Hit, Hits
-    from arsearch.retrieval.query import Query, parse_query
+    from arsearch.retrieval.query.parser import parse_query
+    from arsearch.retrieval.query.tree import Query
+    from arsearch.retrieval.results.explain import explain
+    from arsearch.retrieval.results.hits import Hit, Hits
     from arsearch.sources import ReadOptions
 
 _MODULES = {
@@ -37,9 +38,10 @@ _MODULES = {
     "index": ("Index", "build_index", "open_index"),
     "keyphrases.extraction": ("Keyphrase", "extract_keyphrases", "extract_keyphrases_many"),
     "maintenance": ("check_index", "export_documents", "index_files", "rebuild_index"),
-    "retrieval.explain": ("explain",),
-    "retrieval.hits": ("Hit", "Hits"),
-    "retrieval.query": ("Query", "parse_query"),
+    "retrieval.results.explain": ("explain",),
+    "retrieval.results.hits": ("Hit", "Hits"),
+    "retrieval.query.parser": ("parse_query",),
+    "retrieval.query.tree": ("Query",),
     "sources": ("ReadOptions",),
 }
 

@@ -7,24 +7,28 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from arsearch.documents import Document, DocumentLike, as_document, as_id
+from arsearch.documents import Document, DocumentLike, as_documents, as_id
 from arsearch.errors import InputError
+from arsearch.indexing.channels import NUMBER_OF
 from arsearch.indexing.clashes import FROM_PYTHON, admit
 from arsearch.indexing.families import delete_named, drop_outdated_pieces
 from arsearch.indexing.manifest import FORMAT, MANIFEST
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Snapshot
-from arsearch.indexing.units import CHANNEL_NAMES, UNITS, Settings
+from arsearch.indexing.units import UNITS, FieldChoice, Settings
 from arsearch.indexing.writer import Writer, transaction
-from arsearch.retrieval import inspection
-from arsearch.retrieval.completions import complete
-from arsearch.retrieval.hits import Hit, Hits
-from arsearch.retrieval.query import Query
-from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL
-from arsearch.retrieval.request import Request
-from arsearch.retrieval.searcher import Searcher
-from arsearch.retrieval.similar import similar_request
-from arsearch.retrieval.suggestions import suggest
+from arsearch.retrieval.assist.completions import complete
+from arsearch.retrieval.assist.similar import similar_query
+from arsearch.retrieval.assist.suggestions import suggest
+from arsearch.retrieval.fields import LiveFields
+from arsearch.retrieval.query.tree import Query
+from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL
+from arsearch.retrieval.rescoring.expansion import Expansion
+from arsearch.retrieval.results import inspection
+from arsearch.retrieval.results.concordance import CONTEXT, Line, concordance
+from arsearch.retrieval.results.hits import Hit, Hits
+from arsearch.retrieval.results.sorting import Sort
+from arsearch.retrieval.searcher import USUAL, Options, Searcher
 
 PathLike = str | os.PathLike[str]
 
@@ -51,7 +55,7 @@ class Index:
     def searcher(self) -> Searcher:
         searcher = self._searcher
         if searcher is None or searcher.engine.snapshot is not self._snapshot:
-            searcher = self._searcher = Searcher(self.snapshot)
+            searcher = self._searcher = Searcher(self.snapshot, searcher)
         return searcher
 
     @property
@@ -67,44 +71,66 @@ class Index:
         *,
         where: Mapping[str, Any] | None = None,
         offset: int = 0,
+        match: str | None = None,
+        sort: Sort | None = None,
+        group: str | None = None,
+        strict: bool = False,
         expand: bool = False,
+        k1: float | None = None,
+        b: float | None = None,
+        weights: Mapping[str, float] | None = None,
     ) -> Hits:
         """Return the best k hits after the first `offset`. A string is plain text, never syntax.
 
-        `expand` reads the best documents again, which is slower and ranks better.
+        `match="all"` needs every word. `sort="-year"` orders by a field, and `group="parent"` keeps the first hit
+        for each value of one. `strict` corrects no word. `expand` reads the best documents again, which is slower
+        and ranks better. `k1`, `b` and `weights` replace the ranking's own.
         """
-        searcher = self.searcher
-        if expand:
-            request = Request(searcher.engine, searcher.prepared(unit, model), query, where)
-            return searcher.expanded(request, k, offset)
-        return searcher.search(query, k, searcher.prepared(unit, model), where, offset)
+        searcher, options = self.searcher, USUAL
+        if where is not None or match is not None or sort is not None or group is not None or strict or expand:
+            options = Options(where, match, sort, group, (Expansion(),) if expand else (), strict)
+        return searcher.search(query, k, offset, searcher.prepared(unit, model, k1, b, weights), options)
 
     def search_many(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Query],
         k: int = 10,
         unit: str = ALL,
         model: str = DEFAULT_MODEL,
         *,
+        where: Mapping[str, Any] | None = None,
+        match: str | None = None,
+        sort: Sort | None = None,
+        group: str | None = None,
+        strict: bool = False,
         expand: bool = False,
+        k1: float | None = None,
+        b: float | None = None,
+        weights: Mapping[str, float] | None = None,
         scheduler: str | None = None,
     ) -> list[Hits]:
-        """Search for each plain text, on all cores, or on the Dask cluster at `scheduler`."""
-        if isinstance(texts, str):
+        """Search for each query, on all cores, or on the Dask cluster at `scheduler`."""
+        if isinstance(texts, str | Query):
             raise InputError("search_many takes a list of queries; for one, use search")
-        searcher, texts = self.searcher, list(texts)
-        prepared = searcher.prepared(unit, model)
-        if not expand and not scheduler:
-            return searcher.search_many(texts, k, prepared)
-        requests = [Request(searcher.engine, prepared, text) for text in texts]
+        searcher, options = self.searcher, Options(where, match, sort, group, (Expansion(),) if expand else (), strict)
+        prepared = searcher.prepared(unit, model, k1, b, weights)
         if not scheduler:
-            return [searcher.expanded(request, k, 0) for request in requests]
-        if expand:
-            raise InputError("expand reads documents on this machine, and cannot run on a cluster")
-        from arsearch.cluster.searching import rank_on_cluster
+            return searcher.search_many(list(texts), k, prepared, options)
+        from arsearch.cluster.searching import search_on_cluster
 
-        plans = [request.clauses for request in requests]
-        return list(map(Hits, requests, rank_on_cluster(scheduler, searcher, prepared, plans, k)))
+        return search_on_cluster(scheduler, searcher, list(texts), k, prepared, options)
+
+    def concordance(
+        self,
+        query: str | Query,
+        *,
+        where: Mapping[str, Any] | None = None,
+        match: str | None = None,
+        context: int = CONTEXT,
+    ) -> Iterator[Line]:
+        """Yield every occurrence of the query's words and phrases in its matches, in document order."""
+        searcher = self.searcher
+        return concordance(searcher.request(query, searcher.by_lemma(), Options(where, match, strict=True)), context)
 
     def similar(self, document_id: str, k: int = 10, *, offset: int = 0) -> Hits:
         """Return the documents most like one of the index's own."""
@@ -112,13 +138,14 @@ class Index:
         number = searcher.engine.number_of(as_id(document_id))
         if number is None:
             raise InputError(f"no document has the id {document_id!r}")
-        return searcher.page(similar_request(searcher.engine, searcher.prepared(ALL, DEFAULT_MODEL), number), k, offset)
+        query = similar_query(searcher.engine, number)
+        return searcher.search(query, k, offset, searcher.prepared(ALL, DEFAULT_MODEL), Options(strict=True))
 
     def view(self, document_id: str, query: str | Query = "") -> Hit | None:
         """Return a document as an unranked hit, to show it with a query's words highlighted."""
         searcher = self.searcher
         number = searcher.engine.number_of(as_id(document_id))
-        request = Request(searcher.engine, searcher.prepared(ALL, DEFAULT_MODEL), query)
+        request = searcher.request(query, searcher.prepared(ALL, DEFAULT_MODEL))
         return None if number is None else Hit(request, 0, 0.0, number)
 
     def suggest(self, text: str) -> str | None:
@@ -145,7 +172,9 @@ class Index:
 
     def postings(self, text: str, unit: str = "term") -> list[inspection.Posting]:
         """Return the rows of a unit's inverted file for a word or phrase."""
-        return inspection.postings(self.searcher.engine, text, self._channel(unit))
+        searcher = self.searcher
+        self._channel(unit)
+        return inspection.postings(searcher.request(text, searcher.prepared(unit, DEFAULT_MODEL)))
 
     def phrases(self, top: int | None = None, threshold: float | None = None) -> list[inspection.WeightedPhrase]:
         """Return the collection's noun phrases by ANPE's weight."""
@@ -160,7 +189,7 @@ class Index:
         if unit not in UNITS:
             raise InputError(f"unknown unit {unit!r}: choose one of {', '.join(UNITS)}")
         self.searcher.prepared(unit, DEFAULT_MODEL)
-        return CHANNEL_NAMES.index(unit)
+        return NUMBER_OF[unit]
 
     def info(self) -> dict[str, Any]:
         snapshot = self.snapshot
@@ -170,24 +199,38 @@ class Index:
             "deleted": sum(len(part.deleted) for part in snapshot.parts),
             "units": list(self.units),
             "tagger": snapshot.manifest.settings.tagger,
+            "fields": self._described_fields(),
             "segments": len(snapshot.parts),
             "bytes": sum(part.segment.bytes for part in snapshot.parts),
             "commits": snapshot.manifest.generation,
-            "format": FORMAT,
+            "format": snapshot.manifest.format,
             "analyser": snapshot.manifest.analyser,
         }
 
-    def add(self, documents: Iterable[DocumentLike]) -> None:
+    def _described_fields(self) -> list[dict[str, Any]]:
+        """An older format has no columns to tell them by."""
+        fields = LiveFields(self.snapshot)
+        return [
+            {
+                "name": field.name,
+                "kinds": [kind.name.lower() for kind in field.kinds],
+                "documents": field.documents,
+                "searched": fields.is_searched(field),
+            }
+            for field in (fields.all if self.snapshot.manifest.format == FORMAT else ())
+        ]
+
+    def add(self, documents: Iterable[DocumentLike], *, wait: float | None = None) -> None:
         """Add documents in one atomic commit. Each replaces any document with its id."""
-        with self._lock, transaction(self.path, previous=self.snapshot) as writer:
+        with self._lock, transaction(self.path, previous=self.snapshot, wait=wait) as writer:
             writer.manifest.require_this_analyser(self.path)
-            _add(writer, documents)
+            _add(writer, documents, row_numbers=not len(self))
             self._snapshot = writer.commit()
 
-    def delete(self, ids: str | Iterable[str]) -> int:
+    def delete(self, ids: str | Iterable[str], *, wait: float | None = None) -> int:
         """Delete documents, with their pages and passages, in one atomic commit; return how many went."""
         wanted = [as_id(one) for one in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])]
-        with self._lock, transaction(self.path, previous=self.snapshot) as writer:
+        with self._lock, transaction(self.path, previous=self.snapshot, wait=wait) as writer:
             writer.manifest.require_this_analyser(self.path)
             deletion = delete_named(writer, wanted)
             self._snapshot = writer.commit()
@@ -222,17 +265,17 @@ def build_index(
     *,
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
+    fields: FieldChoice | None = None,
     overwrite: bool = False,
+    wait: float | None = None,
 ) -> Index:
-    """Create an index, with all units by default. If that fails, any index at the path stays as it was."""
-    folder, settings = Path(path).absolute(), Settings().updated(units, tagger)
-    with transaction(folder, create=True, overwrite=overwrite) as writer:
+    """Create an index, by default of all units and every text field. If that fails, the path stays as it was."""
+    folder, settings = Path(path).absolute(), Settings().updated(units, tagger, fields)
+    with transaction(folder, create=True, overwrite=overwrite, wait=wait) as writer:
         if not overwrite and (folder / MANIFEST).exists():
             raise InputError(f"{folder} is already an index: open it, or pass overwrite=True")
         writer.configure(settings)
-        _add(writer, documents)
-        if not writer.parts:
-            raise InputError("the collection is empty: there are no documents to index")
+        _add(writer, documents, row_numbers=True)
         return Index(writer.commit())
 
 
@@ -243,10 +286,13 @@ def open_index(path: PathLike) -> Index:
     return Index(snapshot)
 
 
-def _add(writer: Writer, documents: Iterable[DocumentLike]) -> None:
-    if isinstance(documents, str | os.PathLike | Mapping | Document) or not isinstance(documents, Iterable):
+def _add(writer: Writer, documents: Iterable[DocumentLike], row_numbers: bool) -> None:
+    if isinstance(documents, str | os.PathLike | Mapping | Document) or not (
+        isinstance(documents, Iterable) or hasattr(documents, "to_batches")
+    ):
         raise InputError("expected a list of documents; to index files, use arsearch.index_files")
-    new = writer.build(Entry(FROM_PYTHON, number, as_document(item)) for number, item in enumerate(documents, 1))
+    numbered = enumerate(as_documents(documents, row_numbers=row_numbers), 1)
+    new = writer.build(Entry(FROM_PYTHON, number, document) for number, document in numbered)
     for reason in admit(writer, new, (), {}, replace=True).rejected.values():
         raise InputError(reason)
     drop_outdated_pieces(writer, new, FROM_PYTHON, recut=False)

@@ -11,6 +11,7 @@ from arsearch.indexing.families import delete_named
 from arsearch.indexing.ingest import Build, Progress, Summary, build_tasks, counted, ingest
 from arsearch.indexing.ledger import read_ledger, with_digest
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.units import FieldChoice
 from arsearch.indexing.writer import transaction
 from arsearch.sources import ReadOptions
 
@@ -21,6 +22,7 @@ def index_files(
     *,
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
+    fields: FieldChoice | None = None,
     options: ReadOptions | None = None,
     reset_options: bool = False,
     prune: bool = False,
@@ -43,10 +45,10 @@ def index_files(
         build = functools.partial(build_on_cluster, scheduler, progress=progress)
     with transaction(folder, create=True, wait=wait) as writer:
         writer.manifest.require_this_analyser(folder)
-        settings = writer.manifest.settings.updated(units, tagger)
+        settings = writer.manifest.settings.updated(units, tagger, fields)
         if settings != writer.manifest.settings and not writer.is_new:
             raise InputError(
-                f"{folder} keeps the units and tagger that it was made with: change them with arsearch rebuild"
+                f"{folder} keeps the units, tagger and fields that it was made with: change them with arsearch rebuild"
             )
         writer.configure(settings)
         writer.merges = not scheduler  # A merge would bring the workers' documents through this process.
@@ -75,6 +77,7 @@ def rebuild_index(
     *,
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
+    fields: FieldChoice | None = None,
     progress: Progress | None = None,
     wait: float | None = None,
 ) -> int:
@@ -83,7 +86,7 @@ def rebuild_index(
     This adopts the current analyser and any new settings, and clears deleted text from the disk.
     """
     with transaction(Path(path).absolute(), wait=wait) as writer:
-        writer.configure(writer.manifest.settings.updated(units, tagger))
+        writer.configure(writer.manifest.settings.updated(units, tagger, fields))
         writer.parts = writer.build(counted((entry for part in writer.parts for entry in part.entries()), progress))
         writer.ledger.set_records({source: with_digest(record) for source, record in writer.ledger.records.items()})
         return writer.commit().documents

@@ -12,9 +12,9 @@ from arsearch.compute.cache import cache_folder
 from arsearch.compute.kernels import pinned, used_recipes
 from arsearch.errors import StorageError
 from arsearch.index import Index
-from arsearch.retrieval.hits import hit_record
+from arsearch.retrieval.results.hits import hit_record
 
-WARMING_CHARACTERS = 200
+WARMING_CHARACTERS, WARMED_FIELDS = 200, 8
 
 
 def prepare() -> Path:
@@ -45,6 +45,9 @@ def rehearse_searches(index: Index) -> None:
     # One unit compiles what all need, and its norms last only until the next commit.
     index.search(word, unit=index.units[0], model="cosine")
     index.search(text, expand=True)
+    for field in index.searcher.engine.fields.all[:WARMED_FIELDS]:
+        if not field.is_role:
+            index.search(word, sort=field.name).facets(field.name)
     index.search(" ".join(map(str, range(2000))))  # So many words make the string tables grow.
     if document:
         index.similar(document.id)

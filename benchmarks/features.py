@@ -24,7 +24,7 @@ from serve_load import serving
 import arsearch
 from arsearch import parse_query
 from arsearch.compute.kernels import pinned
-from arsearch.retrieval.hits import hit_record
+from arsearch.retrieval.results.hits import hit_record
 
 QUERIES, RUNS = 100, 3
 

@@ -9,35 +9,55 @@ import numpy as np
 from arsearch.analysis.scanner import BOUNDARY, FIELD_END
 from arsearch.analysis.tagger import CONTEXT_FEATURES, tag_tokens
 from arsearch.analysis.vocabulary import Vocabulary
-from arsearch.compute.kernels import Array
+from arsearch.compute.kernels import Array, helper
 from arsearch.compute.threads import parallel_map
 from arsearch.errors import InputError
 
 TAGGERS = ("svm", "rules")
 DEFAULT_TAGGER = "svm"
 TOKENS_PER_TASK = 1 << 20
+# The places of a document's spans, from its first.
+TITLE_SPAN, BODY_SPAN, OTHER_SPANS = range(3)
 
 
 class Text(NamedTuple):
-    """Document `d` is its title, `tokens[bounds[2d]:bounds[2d+1]]`, then its body, up to `bounds[2d+2]`.
+    """A document is a run of *spans*: its title, its body, and then any other texts.
 
-    Each field ends with the piece BOUNDARY.
+    Span `s` is `tokens[bounds[s]:bounds[s + 1]]`, and ends with the piece BOUNDARY.
     """
 
     table: Array  # int32: a row for each piece, with the columns of `analysis.pieces`
     tokens: Array  # int32
     tags: Array  # int8: each token's class; empty if the text was not tagged
     bounds: Array  # int32
+    first_spans: Array  # int32: each document's, then the number of spans
 
     @property
     def documents(self) -> int:
-        return len(self.bounds) // 2
+        return len(self.first_spans) - 1
+
+    @property
+    def starts(self) -> Array:
+        """Each document's first position, then the number of tokens."""
+        return self.bounds[self.first_spans]
+
+    @property
+    def main_lengths(self) -> Array:
+        """The number of tokens in each document's title and body."""
+        return self.bounds[self.first_spans[:-1] + OTHER_SPANS] - self.starts[:-1]
 
     def tasks(self) -> list[tuple[int, int]]:
         """Cut the documents into ranges that are each worth a thread's while."""
-        cuts = np.searchsorted(self.bounds[::2], np.arange(0, len(self.tokens), TOKENS_PER_TASK))
+        cuts = np.searchsorted(self.starts, np.arange(0, len(self.tokens), TOKENS_PER_TASK))
         edges = sorted({*cuts.tolist(), self.documents})
         return list(itertools.pairwise(edges))
+
+
+@helper
+def title_and_body(text: Text, document: int) -> tuple[int, int, int]:
+    """Return where the title starts, where the body starts, and where it stops."""
+    first = text.first_spans[document]
+    return text.bounds[first + TITLE_SPAN], text.bounds[first + BODY_SPAN], text.bounds[first + OTHER_SPANS]
 
 
 def encode_fields(fields: Iterable[str]) -> bytearray:
@@ -50,16 +70,21 @@ def check_tagger(tagger: str | None) -> None:
         raise InputError(f"unknown tagger {tagger!r}: choose from {', '.join(TAGGERS)}")
 
 
-def finish_text(vocabulary: Vocabulary, tokens: Array, tagger: str | None) -> Text:
-    """Describe the scanned pieces and, unless `tagger` is None, tag the tokens."""
+def finish_text(vocabulary: Vocabulary, tokens: Array, tagger: str | None, first_spans: Array | None = None) -> Text:
+    """Describe the scanned pieces and, unless `tagger` is None, tag the tokens.
+
+    Without `first_spans`, each document is just a title and a body.
+    """
     check_tagger(tagger)
     vocabulary.describe(for_tagging=tagger is not None)
     bounds = np.concatenate([[0], np.flatnonzero(tokens == BOUNDARY) + 1], dtype=np.int32)
     tags = np.empty(len(tokens) if tagger else 0, np.int8)
-    text = Text(vocabulary.table[: vocabulary.pieces.length], tokens, tags, bounds)
+    if first_spans is None:
+        first_spans = np.arange(0, len(bounds), OTHER_SPANS, dtype=np.int32)
+    text = Text(vocabulary.table[: vocabulary.pieces.length], tokens, tags, bounds, first_spans)
 
     def tag(documents: tuple[int, int]) -> None:
-        part = slice(bounds[2 * documents[0]], bounds[2 * documents[1]])
+        part = slice(*bounds[text.first_spans[list(documents)]])
         features = np.empty(CONTEXT_FEATURES, np.int32)
         tag_tokens(vocabulary.model.context, text.table, tokens[part], tagger == "rules", tags[part], features)
 

@@ -20,6 +20,7 @@ COMMANDS = {
     "bench": "bench",
     "bench-keyphrases": "keyphrases",
     "check": "indexing",
+    "concordance": "concordance",
     "delete": "indexing",
     "demo": "demo",
     "export": "indexing",

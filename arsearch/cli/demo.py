@@ -14,7 +14,7 @@ from arsearch.evaluation.experiment import Design
 from arsearch.evaluation.running import run_experiment
 from arsearch.evaluation.tables import summary_tables
 from arsearch.maintenance import index_files
-from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL
+from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL
 
 SHOWN_TOPICS, SHOWN_HITS = ("q01", "q02", "q20"), 3
 RANKINGS = {

@@ -10,13 +10,14 @@ import click
 from arsearch import maintenance
 from arsearch.cli.options import (
     field_options,
+    fields_option,
     index_option,
     json_option,
     scheduler_option,
     tagger_option,
     units_option,
 )
-from arsearch.cli.output import note, plural, print_json, printable
+from arsearch.cli.output import note, plural, print_json, print_table, printable
 from arsearch.cli.progress import progress_bar, showing_warnings
 from arsearch.documents import as_record
 from arsearch.index import Index
@@ -38,6 +39,7 @@ wait_option = click.option(
 @index_option
 @units_option
 @tagger_option
+@fields_option
 @field_options
 @click.option(
     "--passages", type=click.IntRange(0), metavar="N", help="Cut documents into passages of about N words; 0 for whole."
@@ -53,6 +55,7 @@ def index(
     index_path: Path,
     units: str | None,
     tagger: str | None,
+    fields: str | None,
     reset_options: bool,
     replace: bool,
     prune: bool,
@@ -67,6 +70,7 @@ def index(
             index_path,
             units=units,
             tagger=tagger,
+            fields=fields,
             options=ReadOptions(**reading),
             reset_options=reset_options,
             prune=prune,
@@ -115,9 +119,14 @@ def info(index_path: Path, as_json: bool) -> None:
     if as_json:
         print_json([facts])
         return
+    fields = facts.pop("fields")
     for name, value in facts.items():
         shown = ", ".join(value) if isinstance(value, list) else f"{value:,}" if isinstance(value, int) else value
         click.echo(printable(f"{name:<10} {shown}"))
+    if fields:
+        rows = ((f["name"], ", ".join(f["kinds"]), f["documents"], "yes" if f["searched"] else "no") for f in fields)
+        click.echo()
+        print_table(("field", "kind", "documents", "searched"), rows)
 
 
 @click.command()
@@ -138,9 +147,12 @@ def export(index_path: Path) -> None:
 @index_option
 @units_option
 @tagger_option
+@fields_option
 @wait_option
-def rebuild(index_path: Path, units: str | None, tagger: str | None, wait: float | None) -> None:
+def rebuild(index_path: Path, units: str | None, tagger: str | None, fields: str | None, wait: float | None) -> None:
     """Analyse the stored text anew, and clear deleted text from the disk."""
     with showing_warnings(), progress_bar("Rebuilding documents") as progress:
-        documents = maintenance.rebuild_index(index_path, units=units, tagger=tagger, progress=progress, wait=wait)
+        documents = maintenance.rebuild_index(
+            index_path, units=units, tagger=tagger, fields=fields, progress=progress, wait=wait
+        )
     note(f"Rebuilt {index_path}: {plural(documents, 'document')}.")

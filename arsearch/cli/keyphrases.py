@@ -94,8 +94,8 @@ def _checked_options(method: str, given: dict[str, Any], graph: Path | None) -> 
 
 def _index_frequencies(path: Path, method: str) -> Frequencies:
     from arsearch.index import open_index
-    from arsearch.indexing.units import PHRASE, TERM
-    from arsearch.retrieval.plan import Clause
+    from arsearch.indexing.channels import PHRASE, TERM
+    from arsearch.retrieval.query.plan import Clause
 
     index = open_index(path)
     for unit in ("term",) if method == "kpminer" else ("term", "phrase"):

@@ -42,6 +42,14 @@ units_option = click.option(
 tagger_option = click.option(
     "--tagger", type=click.Choice(TAGGERS), help="The learned tagger, or ANPE's rules.  [default: svm]"
 )
+fields_option = click.option(
+    "--fields", metavar="F^W,F...", help="The fields to search, with weights: name^3,brand.  [default: all text]"
+)
+match_option = click.option(
+    "--match",
+    type=click.Choice(("any", "all"), case_sensitive=False),
+    help="Whether a hit needs any plain word, or all.  [default: any, or all when sorted]",
+)
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 
 

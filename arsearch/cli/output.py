@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
-import orjson
 
 # Control characters, which a terminal would obey, and the marks that reorder the rest of a line.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -28,9 +27,11 @@ def plural(count: int, noun: str) -> str:
 
 def print_json(records: Iterable[Any]) -> None:
     """Print JSON Lines, with Arabic unescaped."""
+    from arsearch.documents import encode_json
+
     sys.stdout.flush()
     for record in records:
-        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+        line = encode_json(record) + b"\n"
         sys.stdout.buffer.write(_C1_IN_UTF8.sub(lambda match: b"\\u%04x" % match[1][0], line))
     sys.stdout.buffer.flush()
 

@@ -6,18 +6,19 @@ from typing import Any
 
 import click
 
-from arsearch.cli.options import checked_units, index_option, json_option, scheduler_option
+from arsearch.cli.options import checked_units, index_option, json_option, match_option, scheduler_option
 from arsearch.cli.output import note, plural, print_json, print_table, printable
 from arsearch.cli.progress import progress_bar
 from arsearch.compute.threads import spans
 from arsearch.index import Index, open_index
 from arsearch.indexing.units import UNITS
-from arsearch.retrieval.explain import explain
-from arsearch.retrieval.hits import Hit, Hits, hit_record
-from arsearch.retrieval.query import parse_query
-from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL, MODELS
-from arsearch.retrieval.snippets import Excerpt
+from arsearch.retrieval.query.parser import parse_query
+from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, MODELS
+from arsearch.retrieval.results.explain import explain
+from arsearch.retrieval.results.hits import Hit, Hits, hit_record
+from arsearch.retrieval.results.snippets import Excerpt
 
+MAX_FIELDS_SHOWN, MAX_FACETS_SHOWN = 4, 20
 HITS_PER_STEP = 20_000  # Of a run, between printing and moving the progress bar.
 
 
@@ -25,6 +26,14 @@ class TakesExclusions(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """No option is in Arabic, so such a word after a hyphen belongs to the query."""
         return super().parse_args(ctx, [f" {word}" if re.match(r"-[^-A-Za-z0-9]", word) else word for word in args])
+
+
+def _weights(context: click.Context, parameter: click.Parameter, value: str | None) -> dict[str, float] | None:
+    try:
+        pairs = (item.partition("=") for item in value.split(",")) if value else ()
+        return {name.strip().lower(): float(weight) for name, _, weight in pairs} or None
+    except ValueError:
+        raise click.BadParameter("write each as a unit and a number, as in root=0.5") from None
 
 
 @click.command(cls=TakesExclusions)
@@ -40,6 +49,14 @@ class TakesExclusions(click.Command):
     help=f"{', '.join(UNITS)}, or several: term+phrase.",
 )
 @click.option("--model", type=click.Choice(MODELS, case_sensitive=False), default=DEFAULT_MODEL, show_default=True)
+@match_option
+@click.option("--sort", metavar="FIELD", help="Order the hits by a field; -FIELD for descending.")
+@click.option("--group", metavar="FIELD", help="Keep the first hit for each value of a field, such as parent.")
+@click.option("--facet", "facets", metavar="FIELD", multiple=True, help="Count the matches by a field's values.")
+@click.option("--strict", is_flag=True, help="Correct no word.")
+@click.option("--k1", type=float, help="BM25's saturation of term frequency.")
+@click.option("--b", type=float, help="BM25's allowance for length, from 0 to 1.")
+@click.option("--weights", metavar="U=W,...", callback=_weights, help="Other weights for units: root=0.5,phrase=1.")
 @click.option("--expand", is_flag=True, help="Take slower steps that rank better.")
 @click.option(
     "--explain",
@@ -58,6 +75,7 @@ def search(
     words: tuple[str, ...],
     index_path: Path,
     offset: int,
+    facets: tuple[str, ...],
     explains: bool,
     queries: Path | None,
     scheduler: str | None,
@@ -66,13 +84,14 @@ def search(
 ) -> None:
     """Search an index.
 
-    A QUERY may hold "a phrase", +must, -not, =exact, prefix*, title:word, root:word and field:value.
+    A QUERY may hold "a phrase", "near words"~3, +must, -not, =exact, prefix*, root:word, field:value,
+    field:low..high, AND, OR, NOT, parentheses, and * for every document.
     Put -- before one that starts with a hyphen and a Latin letter.
     """
     if bool(words) == bool(queries):
         raise click.UsageError("give either a QUERY or --queries FILE")
-    if (explains or offset) if queries else scheduler:
-        raise click.UsageError("--explain and --offset need a QUERY, and --scheduler needs --queries")
+    if (explains or offset or facets) if queries else scheduler:
+        raise click.UsageError("--explain, --offset and --facet need a QUERY, and --scheduler needs --queries")
     index = open_index(index_path)
     if queries:
         _print_run(index, queries, scheduler, as_json, ranking)
@@ -97,16 +116,25 @@ def search(
             click.echo()
         for hit, parts in zip(hits, shares, strict=True):
             _print_hit(hit, parts)
+    for field in facets:
+        _print_facets(field, hits, as_json)
+    for remark in hits.notes:
+        note(remark)
     if not hits:
         _say_why_none(index, text, hits)
 
 
 def _print_hit(hit: Hit, parts: dict[str, float] | None) -> None:
     page = hit.metadata.get("page")
-    place = printable(f"{hit.id}{f', page {page}' if page else ''}  {hit.score:.3f}")
+    more = f"  ({plural(hit.group_size, 'hit')})" if hit.group_size > 1 else ""
+    place = printable(f"{hit.id}{f', page {page}' if page else ''}  {hit.score:.3f}{more}")
     lines = [
         f"{_styled(hit.highlighted_title)}  {click.style(place, dim=True)}".lstrip(),
-        _styled(hit.passage),
+        _styled(hit.text_passage),
+        *(
+            f"{click.style(printable(field) + ':', dim=True)} {_styled(excerpt)}"
+            for field, excerpt in hit.other_matches[:MAX_FIELDS_SHOWN]
+        ),
     ]
     if keyphrases := hit.keyphrases[:5]:
         lines.append(click.style(printable("، ".join(keyphrases)), fg="cyan"))
@@ -123,20 +151,23 @@ def _styled(excerpt: Excerpt) -> str:
     return "".join([*parts, text[done:], " …" * excerpt.is_cut_after])
 
 
+def _print_facets(field: str, hits: Hits, as_json: bool) -> None:
+    counts = hits.facets(field, None if as_json else MAX_FACETS_SHOWN)
+    if as_json:
+        print_json({"facet": field, "value": value, "count": count} for value, count in counts.items())
+    elif counts:
+        print_table((printable(field), "hits"), ((str(value), count) for value, count in counts.items()))
+        click.echo()
+
+
 def _say_why_none(index: Index, text: str, hits: Hits) -> None:
-    query = hits.request.query
     if hits.total:
         note(f"No hits past the offset: the query has {plural(hits.total, 'hit')}.")
-    elif hits.request.words or query.filters or any(c.level in ("prefix", "root") for c in query.conditions):
+    elif suggestion := index.suggest(text):
         note("No hits.")
-    elif any(condition.is_negated for condition in query.conditions):
-        note("No hits: the query only excludes words, and has none to search for.")
-    elif any(map(str.isalnum, text)):
-        note("No hits: the query has only stop words, which are not indexed.")
-    else:
-        note("No hits: the query has no words.")
-    if not hits.total and (suggestion := index.suggest(text)):
         note(f"Did you mean: {suggestion}")
+    else:
+        note("No hits." if any(map(str.isalnum, text)) or "*" in text else "No hits: the query has no words.")
 
 
 def _print_run(index: Index, queries: Path, scheduler: str | None, as_json: bool, ranking: dict[str, Any]) -> None:

@@ -1,12 +1,18 @@
-"""Integers packed at any width into an array of uint32, with a spare word at its end."""
+"""Integers packed at any width into an array of bytes, with eight spare bytes at its end."""
 
 import numpy as np
 
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
+from arsearch.compute.intrinsics import eight_bytes
+from arsearch.compute.kernels import Array, expect, helper, kernel
+
+# One load reads an integer of up to this many bits, wherever it starts in a byte.
+WIDEST_UNALIGNED = 56
+ALL_BITS = 2**63 - 1
 
 
 def bit_array(bits: int) -> Array:
-    return np.zeros(bits // 32 + 2, np.uint32)
+    """Return zeros to write to, as uint32. They are read through a view as uint8."""
+    return np.zeros(bits // 32 + 3, np.uint32)
 
 
 @helper
@@ -18,24 +24,16 @@ def bit_length(value: int) -> int:
 
 
 @helper
-def read_narrow(words: Array, position: int, width: int) -> int:
-    """Read an integer of at most 32 bits."""
-    word = position >> 5 & NON_NEGATIVE
-    return (words[word] | words[word + 1] << 32) >> (position & 31) & (1 << width) - 1
-
-
-@helper
-def read_bits(words: Array, position: int, width: int) -> int:
-    if width <= 32:
-        return read_narrow(words, position, width)
-    return read_narrow(words, position, 32) | read_narrow(words, position + 32, width - 32) << 32
+def read_bits(data: Array, position: int, width: int) -> int:
+    """Read a non-negative integer. One wider than WIDEST_UNALIGNED must start on a byte."""
+    return (eight_bytes(data, position >> 3) >> (position & 7)) & (ALL_BITS >> max(63 - width, 0))
 
 
 @helper
 def write_bits(words: Array, position: int, value: int) -> None:
     """Write a non-negative integer where the array is still zero."""
     word, shift = position >> 5, position & 31
-    words[word] |= (value & 0xFFFFFFFF >> shift) << shift
+    words[word] |= (value & (0xFFFFFFFF >> shift)) << shift
     value >>= 32 - shift
     while value:
         word += 1
@@ -46,14 +44,14 @@ def write_bits(words: Array, position: int, value: int) -> None:
 def pack(values: Array, width: int) -> Array:
     words = bit_array(len(values) * width)
     _pack(values, width, words)
-    return words
+    return words.view(np.uint8)
 
 
-def unpack(words: Array, width: int, start: int, stop: int) -> Array:
+def unpack(data: Array, width: int, start: int, stop: int) -> Array:
     """Return the packed integers from number `start` up to `stop`, as int32."""
     expect((stop - start) * 0.3e-6)
     values = np.empty(stop - start, np.int32)
-    _unpack(words, width, int(start), values)
+    _unpack(data, width, int(start), values)
     return values
 
 
@@ -64,6 +62,6 @@ def _pack(values: Array, width: int, words: Array) -> None:
 
 
 @kernel
-def _unpack(words: Array, width: int, start: int, values: Array) -> None:
+def _unpack(data: Array, width: int, start: int, values: Array) -> None:
     for i in range(len(values)):
-        values[i] = read_narrow(words, (start + i) * width, width)
+        values[i] = read_bits(data, (start + i) * width, width)

@@ -16,7 +16,7 @@ from arsearch.evaluation.measures import STANDARD, measure_key
 from arsearch.evaluation.systems import GRID, Named, System, TermsFunction, name_functions, parse_systems
 from arsearch.evaluation.tuning import DEFAULT_FOLDS, Tuning
 from arsearch.indexing.units import UNITS
-from arsearch.retrieval.rankings import DEFAULT_MODEL
+from arsearch.retrieval.ranking.rankings import DEFAULT_MODEL
 
 Row = dict[str, Any]
 TIMED_DEPTH = 10  # The hits asked of a query that is timed.

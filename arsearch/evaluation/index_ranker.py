@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +9,12 @@ import numpy as np
 from arsearch.errors import InputError
 from arsearch.evaluation.systems import System
 from arsearch.index import Index
-from arsearch.indexing.postings import BLOCK, END, pack_postings, stored_bytes
-from arsearch.indexing.units import CHANNEL_NAMES, NO_SECOND, PHRASE, TERM, list_number
-from arsearch.retrieval.engine import Engine, Prepared
-from arsearch.retrieval.plan import Clause, Plan, plan_queries
-from arsearch.retrieval.request import Request
+from arsearch.indexing.channels import LENGTH_ROW, NO_SECOND, PHRASE, pair_channels, value_range
+from arsearch.indexing.postings import BLOCK, END, count_repeats, pack_postings, stored_bytes
+from arsearch.retrieval.query.plan import Clause, Plan
+from arsearch.retrieval.ranking.engine import Engine
+from arsearch.retrieval.rescoring.expansion import Expansion
+from arsearch.retrieval.searcher import Options
 
 # Scores, and the numbers of their documents.
 Ranked = tuple[list[float], list[int]]
@@ -36,50 +36,37 @@ class IndexRanker:
         self._system, self._index, self._texts, self._scheduler = system, index, texts, scheduler
         self._searcher = index.searcher
         self._engine = self._searcher.engine
-        self._prepared = self._tuned(self._searcher.prepared(system.units, system.model))
+        try:
+            tuning = system.option("k1"), system.option("b"), system.weights
+            self._prepared = self._searcher.prepared(system.units, system.model, *tuning)
+        except InputError as error:
+            raise InputError(f"the system {system.name}: {error}") from None
         self._is_loose, top, threshold = map(system.option, ("loose", "top", "threshold"))
         self._selected: set[str] | None = None
         if top is not None or threshold is not None:
             self._selected = {phrase.phrase for phrase in index.phrases(top, threshold)}
 
-    def _tuned(self, usual: Prepared) -> Prepared:
-        ranking, system = usual.ranking, self._system
-        for name in system.weights:
-            if CHANNEL_NAMES.index(name) not in ranking.channels:
-                raise InputError(f"the system {system.name} weighs {name}, which this index does not have")
-        weights = tuple(map(system.weights.get, CHANNEL_NAMES, ranking.weights))
-        if not any(weights):
-            raise InputError(f"the system {system.name} gives every unit the weight 0")
-        parameters = {key: system.option(key) for key in ("k1", "b") if system.option(key) is not None}
-        tuned = replace(ranking, weights=weights, **parameters)
-        return usual if tuned == ranking else self._engine.prepare(tuned)
-
     def rank(self, queries: Sequence[str], k: int) -> list[Ranked]:
-        texts = [self._texts[query] for query in queries]
-        if self._system.option("expand"):
-            return [self._expanded(text, k) for text in texts]
-        if not (self._scheduler or self._is_loose or self._selected is not None):
-            return self._searcher.rank_many(texts, k, self._prepared)
-        plans = list(map(self._clauses, texts))
-        if self._scheduler:
+        texts, prepared = [self._texts[query] for query in queries], self._prepared
+        if self._is_loose or self._selected is not None:
+            plans = list(map(self._clauses, texts))
+            if not self._scheduler:
+                return self._engine.rank(prepared.scoring, self._engine.count(Plan.of(plans)), k)
             from arsearch.cluster.searching import rank_on_cluster
 
-            return rank_on_cluster(self._scheduler, self._searcher, self._prepared, plans, k)
-        plan = Plan.of(plans)
-        self._engine.count(plan, len(plans))
-        return self._engine.rank(self._prepared, plan, len(plans), k)
+            return rank_on_cluster(self._scheduler, self._engine, prepared, plans, k)
+        options = Options(rescorers=(Expansion(),) if self._system.option("expand") else ())
+        if not self._scheduler or options.rescorers:
+            return [hits.ranked for hits in self._searcher.search_many(texts, k, prepared, options)]
+        from arsearch.cluster.searching import search_on_cluster
 
-    def _expanded(self, text: str, k: int) -> Ranked:
-        from arsearch.retrieval.reranking import reranked
-
-        cosine = self._searcher.prepared("term" if "term" in self._index.units else self._index.units[0], "cosine")
-        return reranked(Request(self._engine, self._prepared, text), cosine, k)
+        return [hits.ranked for hits in search_on_cluster(self._scheduler, self._searcher, texts, k, prepared, options)]
 
     def _clauses(self, text: str) -> list[Clause]:
-        clauses = Request(self._engine, self._prepared, text).clauses
+        request = self._searcher.request(text, self._prepared)
+        clauses = request.matcher.plan.ranking_clauses()
         if self._is_loose:
-            words = plan_queries([text], 1 << TERM).query()
-            clauses += [clause for word in words for clause in self._phrases_by_lemma.get(word.first, ())]
+            clauses += [clause for word in request.words for clause in self._phrases_by_lemma.get(word.term, ())]
         if self._selected is not None:
             return [c for c in clauses if c.channel != PHRASE or f"{c.first} {c.second}" in self._selected]
         return clauses
@@ -87,7 +74,7 @@ class IndexRanker:
     @cached_property
     def _phrases_by_lemma(self) -> dict[str, list[Clause]]:
         lemmas, phrases = self._engine.shared_keys.keys.texts(), defaultdict(list)
-        for channel in (channel for channel in self._prepared.ranking.channels if channel >= PHRASE):
+        for channel in pair_channels(self._prepared.ranking.channels):
             for first, second in zip(
                 *(keys.tolist() for keys in self._engine.inverted_file(channel).keys), strict=True
             ):
@@ -116,8 +103,9 @@ def _selection_sizes(engine: Engine, selected: set[str]) -> tuple[int, int]:
     total = 0
     for position, chunks in values.items():
         if len(own := np.concatenate(chunks)):
-            lengths = engine.parts[position].segment.contents.lengths[PHRASE].astype(np.int32)
-            packed = pack_postings(np.pad(own, (0, BLOCK)), len(own), own.max() + BLOCK + 1, lengths)
+            lengths = engine.parts[position].segment.contents.lengths[LENGTH_ROW[PHRASE]].astype(np.int32)
+            count, frequencies = count_repeats(own := np.pad(own, (0, BLOCK)), len(own) - BLOCK)
+            packed = pack_postings(own, frequencies, count, int(own.max()) + BLOCK + 1, lengths)
             total += stored_bytes(packed, 0, END)
     return len(selected), total
 
@@ -126,8 +114,6 @@ def _channel_bytes(engine: Engine, channel: int) -> int:
     """Return the size of a channel's blocks of postings, with their headers."""
     total = 0
     for segment in (part.segment for part in engine.parts):
-        start, limit = (
-            list_number(c, 0, NO_SECOND, segment.keys.length) * segment.size for c in (channel, channel + 1)
-        )
+        start, _, limit = value_range(channel, segment.keys.length, segment.size)
         total += stored_bytes(segment.postings, start, limit)
     return total

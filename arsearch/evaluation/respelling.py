@@ -13,7 +13,7 @@ from arsearch.evaluation.collection import Collection, searched_texts
 from arsearch.evaluation.systems import System, TermsFunction
 from arsearch.evaluation.terms import Verbatim
 from arsearch.index import Index, build_index
-from arsearch.retrieval.query import MAX_QUERY_CHARACTERS
+from arsearch.retrieval.query.tree import MAX_QUERY_CHARACTERS
 
 # With no vowel and no s, a word is no stop word and has no ending to lose.
 _OPENING, _DIGITS = "q", "bcdfghjklmnpqrtvwxz"

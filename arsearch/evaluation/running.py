@@ -22,7 +22,7 @@ from arsearch.evaluation.runs import trec_line
 from arsearch.evaluation.systems import System
 from arsearch.evaluation.tuning import cross_validate, deal_folds
 from arsearch.index import Index, PathLike
-from arsearch.retrieval.rankings import DEFAULT_MODEL
+from arsearch.retrieval.ranking.rankings import DEFAULT_MODEL
 
 # Queries are ranked in batches, so that whole retrieved sets need not fit in memory together.
 MAX_HITS_PER_BATCH, MAX_QUERIES_PER_BATCH = 2_000_000, 256

@@ -13,14 +13,15 @@ from typing import Any, NamedTuple
 
 from arsearch.errors import InputError
 from arsearch.evaluation.baselines import BASELINES, NGRAMS
+from arsearch.indexing.channels import CHANNELS
 from arsearch.indexing.units import UNITS, parse_units
-from arsearch.retrieval.rankings import ALL, MODELS
+from arsearch.retrieval.ranking.rankings import ALL, MODELS
 
 GRID, WHOOSH, RUN = "grid", "whoosh", "run"
 BM25 = "bm25"
 WORD_UNITS = ("form", "term", "root")
 # The parts of a ranking that have a weight. Only the default ranking has the last two.
-WEIGHTED = (*UNITS, "title", "vowels")
+WEIGHTED = tuple(channel.name for channel in CHANNELS)
 MAX_SETTINGS = 1000
 
 TermsFunction = Callable[[str], Iterable[Hashable]]

@@ -17,7 +17,7 @@ from arsearch.evaluation.rows import (
     split_rows,
     structured_records,
 )
-from arsearch.retrieval.query import MAX_QUERY_CHARACTERS
+from arsearch.retrieval.query.tree import MAX_QUERY_CHARACTERS
 from arsearch.sources.fields import Record, fold_name
 from arsearch.sources.formats import Format, format_of_name
 from arsearch.sources.streams import Source, open_source

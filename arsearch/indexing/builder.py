@@ -1,14 +1,13 @@
 """Build segments from a stream of documents, in bounded memory."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import orjson
 
 from arsearch.analysis import pieces
 from arsearch.analysis.morphology import KEYS_PER_PIECE
@@ -19,11 +18,15 @@ from arsearch.compute.bits import pack
 from arsearch.compute.kernels import Array
 from arsearch.compute.strings import Strings, grown
 from arsearch.compute.threads import Background, feed, parallel_map
+from arsearch.documents import encode_json
 from arsearch.indexing import postings
-from arsearch.indexing.inversion import invert
+from arsearch.indexing.channels import CHANNELS, COLUMN, LENGTH_ROW, LEVELS, Source, pair_channels
+from arsearch.indexing.inversion import Weighted, invert
+from arsearch.indexing.schema.fields import Weights
+from arsearch.indexing.schema.spans import SpansBuilder
 from arsearch.indexing.segment import WORD_COUNT_BITS, Contents, Entry, StoredText, token_width
 from arsearch.indexing.storage import StoredFile, write_array_file
-from arsearch.indexing.units import CHANNELS, KEYPHRASE, PHRASE, ROOT, Settings
+from arsearch.indexing.units import Settings
 from arsearch.keyphrases.learned.ranking import Chosen, choose_keyphrases
 
 BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
@@ -38,11 +41,13 @@ MAX_KEYPHRASES, MIN_KEYPHRASES, TOKENS_PER_KEYPHRASE = 10, 2, 30
 class Batch:
     """Documents, encoded for the scanner and for storage."""
 
-    fields: list[bytes] = field(default_factory=list)
+    titles_and_bodies: list[bytes] = field(default_factory=list)
     ids: list[bytes] = field(default_factory=list)
-    metadata: list[bytes] = field(default_factory=list)
+    metadata: list[Mapping[str, Any]] = field(default_factory=list)
+    encoded_metadata: list[bytes] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    size: int = 0  # In bytes.
 
 
 def build_segments(entries: Iterable[Entry], folder: Path, settings: Settings) -> list[StoredFile]:
@@ -64,21 +69,24 @@ def build_segments(entries: Iterable[Entry], folder: Path, settings: Settings) -
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[Batch]:
-    batch, size = Batch(), 0
+    batch = Batch()
     for source, line, document in entries:
         title, text = document.title.encode(), document.text.encode()
-        if len(text) + len(title) > BATCH_BYTES and batch.ids:
+        metadata = encode_json(document.metadata) if document.metadata else b""
+        size = len(title) + len(text) + len(metadata)
+        if size > BATCH_BYTES and batch.ids:
             yield batch  # A book's many keys must not meet many documents in one segment.
-            batch, size = Batch(), 0
-        batch.fields += (title, text)
+            batch = Batch()
+        batch.titles_and_bodies += (title, text)
         batch.ids.append(document.id.encode())
-        batch.metadata.append(orjson.dumps(document.metadata) if document.metadata else b"")
+        batch.metadata.append(document.metadata)
+        batch.encoded_metadata.append(metadata)
         batch.sources.append(source)
         batch.lines.append(line)
-        size += len(title) + len(text) + len(batch.metadata[-1])
-        if size >= BATCH_BYTES or len(batch.ids) == BATCH_DOCUMENTS:
+        batch.size += size
+        if batch.size >= BATCH_BYTES or len(batch.ids) == BATCH_DOCUMENTS:
             yield batch
-            batch, size = Batch(), 0
+            batch = Batch()
     if batch.ids:
         yield batch
 
@@ -92,10 +100,10 @@ class SegmentBuilder:
 
     def __init__(self, settings: Settings) -> None:
         self.channels = settings.channels
-        self.tagger = settings.tagger if self.channels[-1] >= PHRASE else None
+        self.tagger = settings.tagger if pair_channels(self.channels) else None
         self.vocabulary = Vocabulary()
         self.documents = 0
-        self._describer = Background()
+        self._describer, self._spans = Background(), SpansBuilder(Weights(settings.fields))
         # Memory that is never written is never taken from the system.
         self._tokens, self._token_count = np.empty(SEGMENT_TOKENS + 4 * BATCH_BYTES, np.int32), 0
         self.vocabulary.table = grown(self.vocabulary.table, USUAL_PIECES)
@@ -109,7 +117,7 @@ class SegmentBuilder:
         vocabulary = self.vocabulary
         undescribed = vocabulary.pieces.length - vocabulary.described
         # A batch adds fewer keys than it has bytes.
-        keys = vocabulary.keys.length + KEYS_PER_PIECE * undescribed + sum(map(len, batch.fields))
+        keys = vocabulary.keys.length + KEYS_PER_PIECE * undescribed + batch.size
         if keys > SEGMENT_KEYS and undescribed:
             self._describer.wait()
             vocabulary.describe(self.tagger is not None)
@@ -122,14 +130,15 @@ class SegmentBuilder:
         return not self.documents or (fits and keys <= SEGMENT_KEYS)
 
     def add(self, batch: Batch) -> None:
-        vocabulary, fields = self.vocabulary, bytearray(FIELD_END).join([*batch.fields, b""])
+        vocabulary = self.vocabulary
+        fields = bytearray(FIELD_END).join([*self._spans.add(batch.titles_and_bodies, batch.metadata), b""])
         self._tokens = grown(self._tokens, self._token_count + 2 * len(fields))
         self._token_count += vocabulary.scan_into(fields, self._tokens[self._token_count :])
         self._describer.start_if_idle(
             partial(vocabulary.describe, self.tagger is not None, vocabulary.pieces.trimmed())
         )
         self._ids.append(Strings.of(batch.ids))
-        self._metadata.append(Strings.of(batch.metadata))
+        self._metadata.append(Strings.of(batch.encoded_metadata))
         sources = [self._sources.setdefault(source, len(self._sources)) for source in batch.sources]
         self._origins.append(np.array([sources, batch.lines]))
         self.documents += len(batch.ids)
@@ -137,19 +146,22 @@ class SegmentBuilder:
 
     def finish(self) -> Contents:
         self._describer.wait()
-        text = finish_text(self.vocabulary, self._tokens[: self._token_count], self.tagger)
+        fields, field_of, first_spans = self._spans.finish()
+        text = finish_text(self.vocabulary, self._tokens[: self._token_count], self.tagger, first_spans)
         keys = self.vocabulary.keys.trimmed()
-        keyphrases = _keyphrases(text) if KEYPHRASE in self.channels else None
-        jobs: list[Callable[[], Any]] = [partial(invert, text, keyphrases, c, keys.length) for c in self.channels]
-        jobs.append(partial(self._stored_text, text))
+        weighted = Weighted(text, self.vocabulary.pieces, fields.weights[field_of])
+        has_keyphrases = any(CHANNELS[channel].source is Source.KEYPHRASES for channel in self.channels)
+        keyphrases = _keyphrases(weighted) if has_keyphrases else Chosen(*np.zeros((4, 0), np.int32))
+        jobs: list[Callable[[], Any]] = [partial(invert, weighted, keyphrases, c, keys.length) for c in self.channels]
+        jobs.append(partial(self._stored_text, text, field_of))
         *inverted, stored_text = parallel_map(lambda job: job(), jobs, CHANNELS_AT_ONCE)
-        lengths = np.zeros((CHANNELS, self.documents), np.int32)
-        lengths[self.channels] = [channel_lengths for _, channel_lengths in inverted]
-        lengths[: ROOT + 1] = lengths[: ROOT + 1].max(axis=0)  # Every word has a form, a term and a root.
+        lengths = np.zeros((LENGTH_ROW.max() + 1, self.documents), np.int32)
+        lengths[LENGTH_ROW[self.channels]] = [channel_lengths for _, channel_lengths in inverted]
         source_of, lines = np.concatenate(self._origins, axis=1)
-        owners, positions, words = keyphrases[:3] if keyphrases else np.zeros((3, 0), np.int32)
         return Contents(
             text=stored_text,
+            fields=fields,
+            columns=self._spans.columns.finish(),
             ids=Strings.joined(self._ids).searchable(),
             metadata=Strings.joined(self._metadata),
             sources=Strings.of([os.fsencode(source) for source in self._sources]),
@@ -158,22 +170,29 @@ class SegmentBuilder:
             keys=keys,
             postings=postings.concatenate([part for part, _ in inverted]),
             lengths=_narrow(lengths),
-            keyphrases=positions << WORD_COUNT_BITS | words - 1,
-            keyphrase_starts=_narrow(np.searchsorted(owners, np.arange(self.documents + 1))),
+            keyphrases=(keyphrases.positions << WORD_COUNT_BITS) | (keyphrases.words - 1),
+            keyphrase_starts=_narrow(np.searchsorted(keyphrases.documents, np.arange(self.documents + 1))),
         )
 
-    def _stored_text(self, text: Text) -> StoredText:
+    def _stored_text(self, text: Text, field_of: Array) -> StoredText:
         return StoredText(
             pieces=self.vocabulary.pieces.trimmed(keep_slots=False),
             kinds=text.table[:, pieces.KIND].astype(np.int8),
             clitics=text.table[:, pieces.CLITICS].astype(np.int16),
-            keys=np.ascontiguousarray(text.table[:, pieces.FORM : pieces.ROOT + 1].T),
+            keys=np.ascontiguousarray(text.table[:, COLUMN[list(LEVELS)]].T),
             tokens=pack(text.tokens, token_width(len(text.table))),
             bounds=text.bounds,
+            first_spans=text.first_spans,
+            field_of=field_of,
         )
 
 
-def _keyphrases(text: Text) -> Chosen:
-    """Choose more keyphrases for a longer document."""
-    quotas = MIN_KEYPHRASES + np.diff(text.bounds[::2]) // TOKENS_PER_KEYPHRASE
-    return choose_keyphrases(text, np.minimum(quotas, MAX_KEYPHRASES))
+def _keyphrases(weighted: Weighted) -> Chosen:
+    """Choose more keyphrases for a longer document, and none from a field that is not searched."""
+    text, _, weights = weighted
+    quotas = MIN_KEYPHRASES + text.main_lengths // TOKENS_PER_KEYPHRASE
+    chosen = choose_keyphrases(text, np.minimum(quotas, MAX_KEYPHRASES))
+    if weights.all():
+        return chosen
+    is_searched = weights[np.searchsorted(text.bounds, chosen.positions, "right") - 1] > 0
+    return Chosen(*(column[is_searched] for column in chosen))

@@ -1,7 +1,6 @@
 """A document and the pieces cut from it, such as `id#page=3` and `id#page=3#1`, are deleted and replaced together."""
 
 import re
-import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -39,9 +38,6 @@ class _Stems(NamedTuple):
 
     hashes: Array
     documents: Array
-
-
-_stems_of: weakref.WeakKeyDictionary[Segment, _Stems] = weakref.WeakKeyDictionary()
 
 
 def lineage(document_id: str, metadata: Mapping[str, Any]) -> list[str]:
@@ -86,7 +82,7 @@ def drop_outdated_pieces(writer: Writer, new: list[Part], source: str, recut: bo
     """
     new_segments = [part.segment for part in new]
     old = [part for part in writer.parts if part.segment not in new_segments]  # The new ones come last.
-    if not recut and not any(len(_stems(part.segment).hashes) for part in old):
+    if not recut and not any(len(part.segment.derived(_stems).hashes) for part in old):
         return 0
     names = {name for part in new if old for name in part.segment.ids.texts(documents_from(part, {source}))}
     if recut:
@@ -160,7 +156,7 @@ def _pieces(parts: list[Part], names: Collection[str]) -> Iterator[_Member]:
     hashes, owners = _hashed_stems(_table(f"{name}#" for name in wanted))
     hashes = np.unique(hashes[np.diff(owners, append=len(wanted)) > 0])  # A name's last mark is the added one.
     for position, part in enumerate(parts):
-        segment, stems = part.segment, _stems(part.segment)
+        segment, stems = part.segment, part.segment.derived(_stems)
         if not len(stems.hashes):
             continue
         starts, stops = stems.hashes.searchsorted(hashes), stems.hashes.searchsorted(hashes, "right")
@@ -173,11 +169,9 @@ def _pieces(parts: list[Part], names: Collection[str]) -> Iterator[_Member]:
 
 
 def _stems(segment: Segment) -> _Stems:
-    if segment not in _stems_of:
-        hashes, documents = _hashed_stems(segment.ids)
-        order = np.argsort(hashes)
-        _stems_of[segment] = _Stems(hashes[order], documents[order])
-    return _stems_of[segment]
+    hashes, documents = _hashed_stems(segment.ids)
+    order = np.argsort(hashes)
+    return _Stems(hashes[order], documents[order])
 
 
 def _hashed_stems(ids: Strings) -> tuple[Array, Array]:

@@ -1,86 +1,148 @@
 """Turn an analysed text into each channel's postings and document lengths."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from arsearch.analysis import pieces
 from arsearch.analysis.phrases import NONE, next_word, phrase_end
-from arsearch.analysis.pieces import CONTENT_WORD, KIND
-from arsearch.analysis.text import Text
+from arsearch.analysis.pieces import CONTENT_WORD, KIND, SPACE
+from arsearch.analysis.text import BODY_SPAN, Text
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper, kernel
-from arsearch.compute.strings import ABSENT
-from arsearch.indexing.postings import BLOCK, Postings, pack_postings
-from arsearch.indexing.units import KEYPHRASE, NO_SECOND, PHRASE, TITLE, list_number
+from arsearch.compute.strings import ABSENT, Strings
+from arsearch.indexing.channels import CHANNELS, COLUMN, NO_SECOND, Source, list_number, value_range
+from arsearch.indexing.postings import BLOCK, Postings, count_repeats, pack_postings
 from arsearch.keyphrases.learned.ranking import Chosen
 
-# The column of the piece table that keys each word channel.
-KEY_COLUMNS = np.array([pieces.FORM, pieces.TERM, pieces.ROOT, pieces.VOWELS, pieces.TERM])
+PROMINENCE_BITS = 8
+MAX_PROMINENCE = (1 << PROMINENCE_BITS) - 1
+# See `_prominence`.
+WHOLE_FIELD, EXTRA_WEIGHT = 24.0, 6.0
+IS_DIVIDER = np.isin(np.arange(256), list(b":/=|"))
 
 
-def invert(text: Text, keyphrases: Chosen | None, channel: int, keys: int) -> tuple[Postings, Array]:
+class Weighted(NamedTuple):
+    text: Text
+    pieces: Strings
+    weights: Array  # float64: each span's, or 0 if it is not searched
+
+
+def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int) -> tuple[Postings, Array]:
     """Return a channel's postings, and the number of its units in each document."""
+    text, source = weighted.text, CHANNELS[channel].source
     lengths = np.zeros(text.documents, np.int32)
-    values = np.empty(len(text.tokens) + BLOCK, np.int64)
-    if channel == KEYPHRASE and keyphrases:
-        values = np.empty(int(keyphrases.words.sum()) + BLOCK, np.int64)
-        count = _keyphrase_values(text, keyphrases, keys, values, lengths)
-    elif channel == PHRASE:
-        count = _phrase_values(text, keys, values, lengths)
+    most = int(keyphrases.words.sum()) if source is Source.KEYPHRASES else len(text.tokens)
+    values = np.empty(most + BLOCK, np.int64)
+    key_of_piece = np.where(text.table[:, KIND] == CONTENT_WORD, text.table[:, COLUMN[channel]], ABSENT)
+    start, _, end = value_range(channel, keys, text.documents)
+    match source:
+        case Source.WORDS:
+            count = _word_values(weighted, key_of_piece, start, values, lengths)
+        case Source.FIELD_WORDS:
+            count = _field_values(weighted, key_of_piece, values, lengths)
+        case Source.NOUN_PHRASES:
+            count = _phrase_values(weighted, key_of_piece, channel, keys, values, lengths)
+        case Source.KEYPHRASES:
+            count = _keyphrase_values(text, keyphrases, key_of_piece, channel, keys, values, lengths)
+    if source is Source.FIELD_WORDS:
+        count, frequencies = _most_prominent(values, count, start)
     else:
-        is_content = text.table[:, KIND] == CONTENT_WORD
-        key_of_piece = np.where(is_content, text.table[:, KEY_COLUMNS[channel]], ABSENT)
-        count = _word_values(text, key_of_piece, channel, keys, values, lengths)
-    end = list_number(channel + 1, 0, NO_SECOND, keys) * text.documents
-    return pack_postings(values, count, end, lengths), lengths
+        count, frequencies = count_repeats(values, count)
+    return pack_postings(values, frequencies, count, end, lengths), lengths
 
 
 @kernel
-def _word_values(text: Text, key_of_piece: Array, channel: int, keys: int, values: Array, lengths: Array) -> int:
-    count, documents, base = 0, len(lengths), list_number(channel, 0, NO_SECOND, keys)
+def _word_values(weighted: Weighted, key_of_piece: Array, origin: int, values: Array, lengths: Array) -> int:
+    text, count, documents = weighted.text, 0, len(lengths)
     for document in range(documents):
-        before, start = count, text.bounds[2 * document]
-        tokens = text.tokens[start : text.bounds[2 * document + (1 if channel == TITLE else 2)]]
-        # In one loop, each store would wait for a cache miss to tell its place.
-        found = values[before : before + len(tokens)]
-        for i in range(len(tokens)):
-            found[i] = key_of_piece[tokens[i] & NON_NEGATIVE]
-        for i in range(len(tokens)):
-            key = found[i]
-            values[count & NON_NEGATIVE] = (base + key) * documents + document
-            count += key != ABSENT
+        before = count
+        for span in range(text.first_spans[document], text.first_spans[document + 1]):
+            tokens = text.tokens[text.bounds[span] : text.bounds[span + (weighted.weights[span] > 0)]]
+            # In one loop, each store would wait for a cache miss to tell its place.
+            found = values[count : count + len(tokens)]
+            for i in range(len(tokens)):
+                found[i] = key_of_piece[tokens[i] & NON_NEGATIVE]
+            for i in range(len(tokens)):
+                key = found[i]
+                values[count & NON_NEGATIVE] = origin + key * documents + document
+                count += key != ABSENT
         lengths[document] = count - before
     return count
 
 
 @helper
-def _lemma(text: Text, position: int) -> int:
-    return text.table[text.tokens[position], pieces.TERM]
+def _prominence(weight: float, words: int) -> int:
+    """A word stands out by its share of its field's value and, however long that is, by the field's extra weight."""
+    return min(max(int(weight * WHOLE_FIELD / words + (weight - 1) * EXTRA_WEIGHT + 0.5), 1), MAX_PROMINENCE)
 
 
 @kernel
-def _phrase_values(text: Text, keys: int, values: Array, lengths: Array) -> int:
-    count, documents = 0, len(lengths)
+def _field_values(weighted: Weighted, key_of_piece: Array, values: Array, lengths: Array) -> int:
+    """Write each word's key and document above its prominence. A body counts only if it was given extra weight."""
+    text, count, documents = weighted.text, 0, len(lengths)
     for document in range(documents):
-        for position in range(text.bounds[2 * document], text.bounds[2 * document + 2]):
-            end = phrase_end(text, position)
-            if end != NONE:
-                values[count] = (
-                    list_number(PHRASE, _lemma(text, position), _lemma(text, end), keys) * documents + document
-                )
-                count += 1
-                lengths[document] += 1
+        for span in range(text.first_spans[document], text.first_spans[document + 1]):
+            before, weight, heading = count, weighted.weights[span], 0
+            if weight > (span == text.first_spans[document] + BODY_SPAN):
+                for piece in text.tokens[text.bounds[span] : text.bounds[span + 1]]:
+                    values[count] = (key_of_piece[piece] * documents + document) * (1 << PROMINENCE_BITS)
+                    count += key_of_piece[piece] != ABSENT
+                    if not heading and _ends_heading(weighted, piece):
+                        heading = count - before
+            for i in range(count - before):
+                values[before + i] += _prominence(weight, heading if i < heading else count - before)
+            lengths[document] += count - before
+    return count
+
+
+@helper
+def _ends_heading(weighted: Weighted, piece: int) -> bool:
+    """A book is known by what comes before its subtitle, its parallel title or the name of its author."""
+    found, written = False, weighted.pieces
+    if weighted.text.table[piece, KIND] < SPACE:
+        for byte in written.data[written.offsets[piece] : written.offsets[piece + 1]]:
+            found |= IS_DIVIDER[byte]
+    return found
+
+
+def _most_prominent(values: Array, count: int, origin: int) -> tuple[int, Array]:
+    """Keep each word of a document once, so that to repeat it in other fields adds nothing."""
+    ordered = np.sort(values[:count])
+    best = ordered[np.diff(ordered >> PROMINENCE_BITS, append=-1) != 0]
+    values[: len(best)] = origin + (best >> PROMINENCE_BITS)
+    return len(best), np.pad((best & MAX_PROMINENCE).astype(np.int32), (0, BLOCK))
+
+
+@kernel
+def _phrase_values(
+    weighted: Weighted, key_of_piece: Array, channel: int, keys: int, values: Array, lengths: Array
+) -> int:
+    text, count, documents = weighted.text, 0, len(lengths)
+    for document in range(documents):
+        before = count
+        for span in range(text.first_spans[document], text.first_spans[document + 1]):
+            for position in range(text.bounds[span], text.bounds[span + (weighted.weights[span] > 0)]):
+                end = phrase_end(text, position)
+                if end != NONE:
+                    first, second = key_of_piece[text.tokens[position]], key_of_piece[text.tokens[end]]
+                    values[count] = list_number(channel, first, second, keys) * documents + document
+                    count += 1
+        lengths[document] = count - before
     return count
 
 
 @kernel
-def _keyphrase_values(text: Text, chosen: Chosen, keys: int, values: Array, lengths: Array) -> int:
+def _keyphrase_values(
+    text: Text, chosen: Chosen, key_of_piece: Array, channel: int, keys: int, values: Array, lengths: Array
+) -> int:
     """A keyphrase of one word is posted alone, and a longer one as each of its adjacent pairs."""
     count = 0
     for i in range(len(chosen.documents)):
         document, position = chosen.documents[i], chosen.positions[i]
         for _ in range(max(chosen.words[i] - 1, 1)):
-            first, position = _lemma(text, position), next_word(text, position)
-            second = _lemma(text, position) if chosen.words[i] > 1 else NO_SECOND
-            values[count] = list_number(KEYPHRASE, first, second, keys) * len(lengths) + document
+            first = key_of_piece[text.tokens[position]]
+            position = next_word(text, position)
+            second = key_of_piece[text.tokens[position]] if chosen.words[i] > 1 else NO_SECOND
+            values[count] = list_number(channel, first, second, keys) * len(lengths) + document
             count += 1
             lengths[document] += 1
     return count

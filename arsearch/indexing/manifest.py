@@ -15,7 +15,7 @@ from arsearch.indexing.units import Settings
 from arsearch.keyphrases.learned.ranking import COEFFICIENTS
 
 MANIFEST = "manifest.json"
-FORMAT = 1
+FORMAT = 2
 # Raise this when a change to the code alters what is indexed. `tests/analysis/test_text.py` notices.
 ANALYSER_VERSION = 3
 
@@ -39,16 +39,16 @@ class Manifest:
     # For each segment that has any, the numbers of its deleted documents.
     deleted: dict[str, list[int]] = field(default_factory=dict)
     sources: StoredFile | None = None
+    format: int = FORMAT  # Of its segments.
 
     @property
     def file_names(self) -> set[str]:
         return {file.name for file in (*self.segments, self.sources) if file}
 
     def require_this_analyser(self, folder: Path) -> None:
-        if self.analyser != analyser_fingerprint():
-            raise IncompatibleIndexError(
-                f"{folder} was built by another version of the analyser: run arsearch rebuild --index {folder}"
-            )
+        if self.format != FORMAT or self.analyser != analyser_fingerprint():
+            cause = "was built by another version of the analyser" if self.format == FORMAT else "has an older format"
+            raise IncompatibleIndexError(f"{folder} {cause}: run arsearch rebuild --index {folder}")
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -75,20 +75,22 @@ def _parsed(folder: Path, data: bytes) -> Manifest:
     commit = stored["commit"]
     if stored["checksum"] != zlib.crc32(orjson.dumps(commit)):
         raise ValueError
+    settings = commit["settings"]
     return Manifest(
-        Settings(tuple(commit["settings"]["units"]), commit["settings"]["tagger"]),
+        Settings(tuple(settings["units"]), settings["tagger"], tuple(map(tuple, settings.get("fields", ())))),
         commit["analyser"],
         commit["generation"],
         tuple(StoredFile(*file) for file in commit["segments"]),
         commit["deleted"],
         commit["sources"] and StoredFile(*commit["sources"]),
+        stored["format"],
     )
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Commit. The files that the manifest names are synced; the rename is the moment of change."""
     commit = orjson.dumps(manifest, default=list)
-    stored = {"format": FORMAT, "checksum": zlib.crc32(commit), "commit": orjson.Fragment(commit)}
+    stored = {"format": manifest.format, "checksum": zlib.crc32(commit), "commit": orjson.Fragment(commit)}
     pending = (folder / MANIFEST).with_suffix(".pending")
     sync_folder(folder)
     write_synced(pending, lambda file: file.write(orjson.dumps(stored)))

@@ -4,45 +4,50 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import orjson
 
 from arsearch.analysis.pieces import STOP_WORD
 from arsearch.analysis.scanner import BOUNDARY, FIELD_END, SPACE_BYTE
+from arsearch.analysis.text import BODY_SPAN, OTHER_SPANS, TITLE_SPAN
 from arsearch.compute.arrayfile import ArrayFile
-from arsearch.compute.bits import read_narrow, unpack
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
-from arsearch.compute.strings import ABSENT, Strings
+from arsearch.compute.bits import read_bits, unpack
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
+from arsearch.compute.memo import Memo
+from arsearch.compute.strings import Strings
 from arsearch.compute.threads import spans
-from arsearch.documents import Document
+from arsearch.documents import Document, decode_json
+from arsearch.indexing.channels import KEY_ROW, value_range
 from arsearch.indexing.postings import Postings, read_range
-from arsearch.indexing.units import NO_SECOND, list_number
+from arsearch.indexing.schema.columns import StoredColumns
+from arsearch.indexing.schema.spans import Fields
+from arsearch.indexing.storage import StoredFile
 from arsearch.keyphrases.surface import as_opening, without_marks
 
 WORD_COUNT_BITS = 2
 DOCUMENTS_PER_READ = 1000
-FEW_KEYS = 8  # Comparing each piece with so many is faster than looking it up.
-NO_ENDS = np.zeros(0, np.int64)
 
 
 class StoredText(NamedTuple):
-    """The documents' titles and texts, exactly, as piece numbers (see `analysis.scanner`)."""
+    """The documents' texts, exactly, as piece numbers (see `analysis.scanner`)."""
 
     pieces: Strings
     kinds: Array  # int8: each piece's KIND
     clitics: Array  # int16: its CLITICS
-    keys: Array  # int32[3, pieces]: its key in the channels FORM, TERM and ROOT
-    tokens: Array  # uint32: piece numbers, packed at the width of the largest
+    keys: Array  # int32[levels, pieces]: its key at each level
+    tokens: Array  # uint8: piece numbers, packed at the width of the largest
     bounds: Array  # int32, as in `analysis.text.Text`
+    first_spans: Array  # int32, likewise
+    field_of: Array  # int32: each span's number in `Contents.fields`
 
 
 class Contents(NamedTuple):
     """The arrays of a segment file. A *narrow* array has the smallest unsigned type that fits."""
 
     text: StoredText
+    fields: Fields
+    columns: StoredColumns
     ids: Strings
     metadata: Strings  # JSON, or empty
     sources: Strings  # The paths that documents came from, in the file system's encoding.
@@ -50,8 +55,8 @@ class Contents(NamedTuple):
     lines: Array  # narrow: each document's line in its source
     keys: Strings
     postings: Postings
-    lengths: Array  # narrow [CHANNELS, documents]: the units that each document has
-    keyphrases: Array  # int32: first token << WORD_COUNT_BITS | words - 1, by document, best first
+    lengths: Array  # narrow: the units that each document has, in the row that LENGTH_ROW gives for a channel
+    keyphrases: Array  # int32: (first token << WORD_COUNT_BITS) | (words - 1), by document, best first
     keyphrase_starts: Array  # narrow: where each document's keyphrases start
 
 
@@ -67,56 +72,62 @@ def token_width(pieces: int) -> int:
     return (pieces - 1).bit_length()
 
 
-class Segment:
+class Segment(Memo):
     """Reads a segment file. It knows nothing of deletions, which belong to a commit."""
 
-    def __init__(self, path: Path, checksum: str, verify: bool = True) -> None:
-        """Raise ValueError if the file is not as it was written: kernels trust every byte of it."""
-        file = ArrayFile(path, checksum if verify else None)
-        self.name, self.checksum, self.bytes = path.name, checksum, len(file.bytes)
-        self.contents = file.load("segment", Contents)
-        self.text, self.ids, self.keys = self.contents.text, self.contents.ids, self.contents.keys
-        self.postings = self.contents.postings
+    def __init__(self, stored: StoredFile, file: ArrayFile, contents: Contents) -> None:
+        super().__init__()
+        self.name, self.checksum = stored
+        self.file, self.bytes, self.contents = file, len(file.bytes), contents
+        self.text, self.ids, self.keys, self.postings = contents.text, contents.ids, contents.keys, contents.postings
         self.size = self.ids.length
-        self.width = token_width(self.text.pieces.length)
+        self.width, self.mean_tokens = token_width(self.text.pieces.length), self.text.bounds.item(-1) / self.size
 
-    def tokens(self, first_field: int, stop_field: int) -> Array:
-        """Return the piece numbers of some fields; document `d` has fields 2d and 2d + 1."""
-        return unpack(self.text.tokens, self.width, self.text.bounds[first_field], self.text.bounds[stop_field])
+    def spans_of(self, document: int) -> range:
+        return range(self.text.first_spans.item(document), self.text.first_spans.item(document + 1))
 
-    def written(self, tokens: Array, ends: Array = NO_ENDS) -> bytes:
-        """Return the tokens' original UTF-8. If `ends` (int64) has room, it gets where each one ends."""
-        expect(len(tokens) * 1.5e-6)
-        out = np.empty(_most_bytes(self.text.pieces, tokens), np.uint8)
-        return out[: _write(self.text.pieces, self.text.kinds, tokens, out, ends)].tobytes()
+    def tokens(self, first_span: int, stop_span: int) -> Array:
+        """Return the piece numbers of some spans."""
+        bounds = self.text.bounds
+        return unpack(self.text.tokens, self.width, bounds.item(first_span), bounds.item(stop_span))
+
+    def searched_tokens(self, document: int, most: int | None = None) -> Array:
+        """Return the piece numbers of a document's searched spans, as far as its first `most` tokens."""
+        own = self.spans_of(document)
+        bounds = self.text.bounds[own.start : own.stop + 1]
+        bounds = bounds if most is None else bounds.clip(max=bounds.item(0) + most)
+        tokens = unpack(self.text.tokens, self.width, bounds.item(0), bounds.item(-1))
+        if self.is_searched.all():
+            return tokens
+        return tokens[np.repeat(self.is_searched[self.text.field_of[own.start : own.stop]], np.diff(bounds))]
 
     def render(self, tokens: Array) -> list[str]:
-        """Return the original text of the tokens, split where each field ends."""
-        return [field.decode() for field in self.written(tokens).split(FIELD_END)]
+        """Return the original text of the tokens, split where each span ends."""
+        expect(len(tokens) * 1.5e-6)
+        out = np.empty(_most_bytes(self.text.pieces, tokens), np.uint8)
+        written = out[: _write(self.text.pieces, self.text.kinds, tokens, out)].tobytes()
+        return [span.decode() for span in written.split(FIELD_END)]
 
     def key_numbers(self, keys: list[str]) -> Array:
         """Return each key's number in this segment, or ABSENT."""
         return self.keys.numbers_of_texts(keys)
 
-    def pieces_with(self, channel: int, keys: Array) -> Array:
-        """Flag the pieces whose key in a word channel is one of these."""
-        own, keys = self.text.keys[channel], keys[keys != ABSENT]
-        if len(keys) <= FEW_KEYS:
-            return (own == keys[:, None]).any(axis=0)
-        is_wanted = np.zeros(self.keys.length + 1, bool)  # The last place is where a piece without a key looks.
-        is_wanted[keys] = True
-        return is_wanted[own]
+    def piece_keys(self, level: int) -> Array:
+        """Return each piece's key in a channel that is a level."""
+        return self.text.keys[KEY_ROW[level]]
 
     def title(self, document: int) -> str:
-        return self.render(self.tokens(2 * document, 2 * document + 1))[0]
+        span = self.spans_of(document)[TITLE_SPAN]
+        return self.render(self.tokens(span, span + 1))[0]
 
     def metadata(self, document: int) -> dict[str, Any]:
-        metadata: dict[str, Any] = orjson.loads(self.contents.metadata.raw(document) or b"{}")
+        metadata: dict[str, Any] = decode_json(self.contents.metadata.raw(document) or b"{}")
         return metadata
 
     def document(self, document: int) -> Document:
-        title, text, _ = self.render(self.tokens(2 * document, 2 * document + 2))
-        return Document(self.ids.text(document), text, title, self.metadata(document))
+        first = self.spans_of(document).start
+        texts = self.render(self.tokens(first, first + OTHER_SPANS))
+        return Document(self.ids.text(document), texts[BODY_SPAN], texts[TITLE_SPAN], self.metadata(document))
 
     def keyphrases(self, document: int) -> list[str]:
         start, stop = self.contents.keyphrase_starts[document : document + 2]
@@ -129,14 +140,17 @@ class Segment:
             for phrase, piece in zip(self.render(tokens)[:-1], openings, strict=True)
         ]
 
+    def field_of(self, span: int) -> str:
+        return self.field_names[self.text.field_of.item(span)]
+
     @cached_property
-    def lengths(self) -> tuple[Array, Array]:
-        """The documents' lengths as scoring reads them: as float32, and as bytes that stop at 255."""
-        lengths = self.contents.lengths
-        short = lengths.clip(max=255).astype(np.uint8)
-        # Where long documents are common, choosing between the two would cost more than the bytes save.
-        short[np.count_nonzero(short == 255, axis=1) > self.size // 20] = 255
-        return lengths.astype(np.float32).ravel(), short.ravel()
+    def field_names(self) -> list[str]:
+        return self.contents.fields.names.texts()
+
+    @cached_property
+    def is_searched(self) -> Array:
+        """A flag for each field."""
+        return self.contents.fields.weights > 0
 
     @cached_property
     def sources(self) -> list[str]:
@@ -145,40 +159,62 @@ class Segment:
     def entries(self, wanted: Array) -> Iterator[Entry]:
         """Yield the documents whose flag in `wanted` is set, in order."""
         expect(int(self.text.bounds[-1]) * 1.5e-6)
-        ids, contents = self.ids.texts(), self.contents
+        contents = self.contents
         for start, stop in spans(self.size, DOCUMENTS_PER_READ):
-            fields = self.render(self.tokens(2 * start, 2 * stop))
-            for at in np.flatnonzero(wanted[start:stop]).tolist():
-                number = start + at
-                document = Document(ids[number], fields[2 * at + 1], fields[2 * at], self.metadata(number))
+            chosen, firsts = (
+                np.flatnonzero(wanted[start:stop]).tolist(),
+                self.text.first_spans[start : stop + 1].tolist(),
+            )
+            texts = self.render(self.tokens(firsts[0], firsts[-1])) if chosen else []
+            for at in chosen:
+                number, first = start + at, firsts[at] - firsts[0]
+                title, body = texts[first + TITLE_SPAN], texts[first + BODY_SPAN]
+                document = Document(self.ids.text(number), body, title, self.metadata(number))
                 yield Entry(self.sources[contents.source_of[number]], int(contents.lines[number]), document)
 
     def read_channel(self, channel: int) -> Iterator[tuple[Array, Array]]:
         """Yield chunks of a channel's values and tfs."""
-        start, stop = (list_number(channel, key, NO_SECOND, self.keys.length) for key in (0, self.keys.length))
-        return read_range(self.postings, start * self.size, stop * self.size)
+        start, end, _ = value_range(channel, self.keys.length, self.size)
+        return read_range(self.postings, start, end)
+
+
+@helper
+def piece_at(text: StoredText, width: int, position: int) -> int:
+    return read_bits(text.tokens, position * width, width) & NON_NEGATIVE
+
+
+@helper
+def piece_bytes(pieces: Strings, piece: int) -> int:
+    return pieces.offsets[(piece + 1) & NON_NEGATIVE] - pieces.offsets[piece & NON_NEGATIVE]
+
+
+@helper
+def write_piece(pieces: Strings, piece: int, needs_space: bool, out: Array, size: int) -> int:
+    """Append a piece's bytes, after the space that is left out between two words; return the new size."""
+    out[size & NON_NEGATIVE] = SPACE_BYTE
+    size += needs_space
+    for position in range(pieces.offsets[piece] & NON_NEGATIVE, pieces.offsets[piece + 1]):
+        out[size & NON_NEGATIVE] = pieces.data[position]
+        size += 1
+    return size
 
 
 @kernel
 def _most_bytes(pieces: Strings, tokens: Array) -> int:
     size = len(tokens)
     for i in range(len(tokens)):
-        size += pieces.offsets[tokens[i] + 1 & NON_NEGATIVE] - pieces.offsets[tokens[i] & NON_NEGATIVE]
+        size += piece_bytes(pieces, tokens[i])
     return size
 
 
 @kernel
-def _write(pieces: Strings, kinds: Array, tokens: Array, out: Array, ends: Array) -> int:
+def _write(pieces: Strings, kinds: Array, tokens: Array, out: Array) -> int:
     size, after_word = 0, False
     for i in range(len(tokens)):
         piece = tokens[i] & NON_NEGATIVE
-        out[size & NON_NEGATIVE] = SPACE_BYTE
-        size, after_word = size + (after_word and kinds[piece] >= STOP_WORD), kinds[piece] >= STOP_WORD
-        for position in range(pieces.offsets[piece] & NON_NEGATIVE, pieces.offsets[piece + 1]):
-            out[size & NON_NEGATIVE] = pieces.data[position]
-            size += 1
-        if len(ends):
-            ends[i] = size
+        is_word = kinds[piece] >= STOP_WORD
+        size = write_piece(pieces, piece, after_word and is_word, out, size)
+        after_word = is_word
     return size
 
 
@@ -189,7 +225,9 @@ def _keyphrase_words(text: StoredText, width: int, keyphrases: Array, tokens: Ar
     for keyphrase in keyphrases:
         position, stop = keyphrase >> WORD_COUNT_BITS, count + keyphrase % (1 << WORD_COUNT_BITS) + 1
         while count < stop:
-            tokens[count] = read_narrow(text.tokens, position * width, width)
-            position, count = position + 1, count + (text.kinds[tokens[count]] >= STOP_WORD)
-        tokens[count], count = BOUNDARY, count + 1
+            tokens[count] = piece_at(text, width, position)
+            count += text.kinds[tokens[count]] >= STOP_WORD
+            position += 1
+        tokens[count] = BOUNDARY
+        count += 1
     return count

@@ -7,18 +7,22 @@ from pathlib import Path
 
 import numpy as np
 
+from arsearch.compute.arrayfile import ArrayFile
 from arsearch.compute.kernels import Array
+from arsearch.compute.memo import Memo
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.errors import DamagedIndexError, StorageError
-from arsearch.indexing.manifest import Manifest, read_manifest
-from arsearch.indexing.segment import Entry, Segment
+from arsearch.indexing import format1
+from arsearch.indexing.manifest import FORMAT, Manifest, read_manifest
+from arsearch.indexing.segment import Contents, Entry, Segment
 from arsearch.indexing.storage import StoredFile
 
 
-class Part:
+class Part(Memo):
     """A segment, with the documents that are still live in one commit."""
 
     def __init__(self, segment: Segment, deleted: Sequence[int] | Array = ()) -> None:
+        super().__init__()
         self.segment = segment
         self.deleted = np.array(deleted, np.int64)  # In increasing order.
         self.documents = segment.size - len(self.deleted)
@@ -53,19 +57,24 @@ def reading(path: Path) -> Iterator[None]:
         raise StorageError(f"cannot read {path}: {error.strerror}") from error
 
 
-def open_segment(folder: Path, file: StoredFile, verify: bool = True) -> Segment:
-    with reading(folder / file.name):
-        return Segment(folder / file.name, file.checksum, verify)
+def open_segment(folder: Path, stored: StoredFile, verify: bool = True, format: int = FORMAT) -> Segment:
+    """Refuse a file that is not as it was written: kernels trust every byte of it."""
+    with reading(folder / stored.name):
+        file = ArrayFile(folder / stored.name, stored.checksum if verify else None)
+        return Segment(
+            stored, file, file.load("segment", Contents) if format == FORMAT else format1.read_contents(file)
+        )
 
 
 class Snapshot:
     def __init__(self, folder: Path, manifest: Manifest, already_open: Iterable[Part] = ()) -> None:
-        self.folder, self.manifest = folder, manifest
-        known = {part.segment.name: part.segment for part in already_open}
-        self.parts = [
-            Part(known.get(file.name) or open_segment(folder, file), manifest.deleted.get(file.name, ()))
-            for file in manifest.segments
-        ]
+        self.folder, self.manifest, self.parts = folder, manifest, list[Part]()
+        known = {part.segment.name: part for part in already_open}
+        for file in manifest.segments:
+            part = known.get(file.name) or Part(open_segment(folder, file, format=manifest.format))
+            deleted = manifest.deleted.get(file.name, ())
+            # A part that is unchanged keeps what has been derived from it.
+            self.parts.append(part if np.array_equal(part.deleted, deleted) else Part(part.segment, deleted))
         self.documents = sum(part.documents for part in self.parts)
 
     @classmethod
@@ -80,6 +89,12 @@ class Snapshot:
                 if manifest == (manifest := read_manifest(folder)):
                     raise
         return previous
+
+    def require_unchanged(self) -> None:
+        """Refuse a segment that has been cut or overwritten since it was opened, which a kernel must not read."""
+        for part in self.parts:
+            with reading(part.segment.file.path):
+                part.segment.file.require_unchanged()
 
     def locate(self, document_id: str) -> tuple[Segment, int] | None:
         ids = Strings.of([document_id.encode(errors="replace")])

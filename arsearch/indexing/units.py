@@ -1,22 +1,17 @@
-"""The units that users choose, and the channels, one inverted file each, that hold them."""
+"""What a user chooses for an index: its units, its tagger, and the fields to search."""
 
-from collections.abc import Container, Iterable
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
 
 from arsearch.analysis.text import DEFAULT_TAGGER, check_tagger
-from arsearch.compute.kernels import helper
 from arsearch.errors import InputError
+from arsearch.indexing.channels import CHANNELS
 
 UNITS = ("form", "term", "root", "phrase", "keyphrase")
-# A word channel is keyed by one of a segment's keys; a pair channel by two lemmas.
-CHANNEL_NAMES = ("form", "term", "root", "vowels", "title", "phrase", "keyphrase")
-FORM, TERM, ROOT, VOWELS, TITLE, PHRASE, KEYPHRASE = range(7)
-CHANNELS = len(CHANNEL_NAMES)
-NO_SECOND = -1  # In a pair channel, a keyphrase of one word.
-# These two only refine the default ranking, and come with another unit.
-_COMPANIONS = {"form": VOWELS, "term": TITLE}
-SPARE_KEYS = 65  # Room after each channel's last key for the values that fill its last block.
+FieldChoice = str | Iterable[str] | Mapping[str, float]
+EVERY_FIELD = "*"
 
 
 @dataclass(frozen=True)
@@ -25,21 +20,22 @@ class Settings:
 
     units: tuple[str, ...] = UNITS
     tagger: str = DEFAULT_TAGGER
+    fields: tuple[tuple[str, float], ...] = ()  # Names with weights; none stands for every text field.
 
-    def updated(self, units: str | Iterable[str] | None, tagger: str | None) -> "Settings":
+    def updated(
+        self, units: str | Iterable[str] | None, tagger: str | None, fields: FieldChoice | None = None
+    ) -> "Settings":
         """Return these settings with the given ones, checked, in their place."""
         check_tagger(tagger)
-        return Settings(self.units if units is None else parse_units(units), tagger or self.tagger)
+        return Settings(
+            self.units if units is None else parse_units(units),
+            tagger or self.tagger,
+            self.fields if fields is None else parse_fields(fields),
+        )
 
     @property
     def channels(self) -> list[int]:
-        own = [CHANNEL_NAMES.index(unit) for unit in self.units]
-        return sorted(own + [_COMPANIONS[unit] for unit in self.units if unit in _COMPANIONS])
-
-
-def word_channel(channels: Container[int], wanted: int) -> int | None:
-    """Return the wanted one of FORM, TERM and ROOT if it is among the channels, or else the best stand-in."""
-    return next((channel for channel in (wanted, TERM, FORM, ROOT) if channel in channels), None)
+        return [number for number, channel in enumerate(CHANNELS) if channel.unit in self.units]
 
 
 def parse_units(units: str | Iterable[str]) -> tuple[str, ...]:
@@ -52,23 +48,24 @@ def parse_units(units: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(unit for unit in UNITS if unit in chosen or "all" in chosen)
 
 
-@helper
-def list_number(channel: int, first: Any, second: Any, keys: int) -> Any:
-    """Number the posting lists of a segment with this many keys, channel after channel.
+def parse_fields(fields: FieldChoice) -> tuple[tuple[str, float], ...]:
+    """Read `{"name": 3, "brand": 1}`, `["name^3", "brand"]` or `"name^3,brand"`. `*` stands for all other fields."""
+    if not isinstance(fields, Mapping):
+        items = fields.replace("،", ",").split(",") if isinstance(fields, str) else fields
+        fields = dict(_weighted_name(str(item)) for item in items if str(item).strip())
+    if not fields:
+        raise InputError("choose at least one field to search")
+    for name, weight in fields.items():
+        if not isinstance(name, str) or not isinstance(weight, Real) or not 0 < float(weight) < math.inf:
+            raise InputError(f"a field needs a name and a weight above 0, as in name^3, not {name!r} and {weight!r}")
+    if list(fields) == [EVERY_FIELD]:
+        return ()
+    return tuple(sorted((name.strip(), float(weight)) for name, weight in fields.items()))
 
-    Channel `c` starts at `list_number(c, 0, NO_SECOND, keys)`, also for `c == CHANNELS`.
-    Here and in `list_keys`, the keys and numbers are integers or int64 arrays.
-    """
-    span = keys + SPARE_KEYS
-    if channel < PHRASE:
-        return channel * span + first
-    return PHRASE * span + ((channel - PHRASE) * span + first) * span + second + 1
 
-
-@helper
-def list_keys(channel: int, number: Any, keys: int) -> tuple[Any, Any]:
-    """Return the first and second key of a numbered list."""
-    number = number - list_number(channel, 0, NO_SECOND, keys)
-    if channel < PHRASE:
-        return number, NO_SECOND
-    return number // (keys + SPARE_KEYS), number % (keys + SPARE_KEYS) - 1
+def _weighted_name(item: str) -> tuple[str, float]:
+    name, caret, weight = item.partition("^")
+    try:
+        return name.strip(), float(weight) if caret else 1.0
+    except ValueError:
+        raise InputError(f"the weight in {item.strip()!r} is not a number") from None

@@ -11,7 +11,7 @@ from pathlib import Path
 from arsearch.errors import ArsearchError, MissingIndexError
 from arsearch.indexing import builder
 from arsearch.indexing.ledger import Ledger, read_ledger
-from arsearch.indexing.manifest import MANIFEST, Manifest, analyser_fingerprint, read_manifest, write_manifest
+from arsearch.indexing.manifest import FORMAT, MANIFEST, Manifest, analyser_fingerprint, read_manifest, write_manifest
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Part, Snapshot, open_segment
 from arsearch.indexing.storage import (
@@ -56,8 +56,8 @@ class Writer:
         return self.manifest.generation == 0
 
     def configure(self, settings: Settings) -> None:
-        """Adopt settings and this analyser. Every segment must then be built anew."""
-        self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint())
+        """Adopt settings, this analyser and this format. Every segment must then be built anew."""
+        self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint(), format=FORMAT)
 
     def open_parts(self, files: Iterable[StoredFile]) -> list[Part]:
         """Open segments that were written just now, and so need not be read through."""

@@ -1,161 +1,170 @@
-"""A request: one query on one snapshot. It works out its clauses, matches and highlights as they are needed."""
+"""A request: one query on one snapshot. It is resolved once, and that serves matching, scoring and highlights."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from arsearch.compute.kernels import Array, kernel
-from arsearch.compute.sets import distinct
-from arsearch.compute.strings import ABSENT
+from arsearch.compute.kernels import Array
 from arsearch.errors import InputError
-from arsearch.indexing.segment import Segment
-from arsearch.indexing.units import PHRASE, TERM, word_channel
-from arsearch.retrieval import filters
-from arsearch.retrieval.conditions import Pattern, documents_in_lists, documents_meeting, pattern_of
-from arsearch.retrieval.engine import Engine, Prepared, Ranked
-from arsearch.retrieval.highlights import Highlighter
-from arsearch.retrieval.neighbours import phrases_containing
-from arsearch.retrieval.plan import DF, FIRST, START, Clause, Plan, plan_queries
-from arsearch.retrieval.query import Condition, Query, check_length
-from arsearch.retrieval.weights import locate
-from arsearch.retrieval.words import Word, words_of
+from arsearch.indexing.channels import TERM, pair_channels
+from arsearch.retrieval.fields import Field
+from arsearch.retrieval.matching.computed import matching_pieces, with_computed_lists
+from arsearch.retrieval.matching.lists import locate
+from arsearch.retrieval.matching.matcher import Matcher
+from arsearch.retrieval.query.notes import Note
+from arsearch.retrieval.query.plan import IS_PREFIX, MAIN_CONJUNCTION, RANKS, Clause, Plan
+from arsearch.retrieval.query.planner import COMPUTES_LISTS, NO_LOOSE_WORD, ONE_WORD, READS_TEXT, plan_leaves
+from arsearch.retrieval.query.resolving import MAIN, SOME_CLAUSE, SOME_PLAIN_WORD, Resolved, missing_field
+from arsearch.retrieval.query.tree import NOTHING, Node, Plain, Query, Words, as_query
+from arsearch.retrieval.query.words import Word, words_of
+from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked, allowed
 
-MAX_EXPANSIONS = 64  # A prefix or a root matches every such word, and this many of them also score.
+# Up to this many tokens, a phrase's candidates are all read before they are scored. Past it the best are read first.
+FEW_TOKENS = 20_000
+SHORTLIST_GROWTH = 8
 
 
 class Request:
+    """Nothing is worked out until it is needed, since most callers want only the best documents."""
+
     def __init__(
-        self, engine: Engine, prepared: Prepared, query: str | Query, where: Mapping[str, Any] | None = None
+        self,
+        engine: Engine,
+        prepared: Prepared,
+        query: str | Query,
+        where: Mapping[str, Any] | None = None,
+        needs_all: bool = False,
+        notes: Sequence[Note] = (),
     ) -> None:
-        self.engine, self.prepared, self._given, self.where = engine, prepared, query, where
+        self.engine, self.prepared, self.given, self.where = engine, prepared, query, where
+        self.needs_all, self._notes = needs_all, notes
+        self.lacks_word = False  # Known once it has been planned.
 
     @cached_property
-    def query(self) -> Query:
-        """The query, with each filter on a field that no document has turned back into text."""
-        query = self._given if isinstance(self._given, Query) else Query(self._given)
-        check_length(query.text)
-        if not query.filters:
-            return query
-        fields = {field.casefold(): field for part in self.engine.parts for field in filters.columns(part.segment)}
-        known = [replace(f, field=fields[f.field.casefold()]) for f in query.filters if f.field.casefold() in fields]
-        others = [f for f in query.filters if f.field.casefold() not in fields]
-        text = " ".join([query.text, *(f"{f.field}:{f.value}" for f in others if not f.is_negated)])
-        negated = [Condition(f"{f.field}:{f.value}", is_negated=True) for f in others if f.is_negated]
-        return Query(text, (*query.conditions, *negated), tuple(known))
+    def matcher(self) -> Matcher:
+        return self.new_matcher(lasts=True)
+
+    @property
+    def located(self) -> Located:
+        return Located(self.matcher.plan, self.matcher.places, self.matcher.lists)
+
+    @property
+    def is_ranked_by_lists(self) -> bool:
+        """Whether its matches are just the documents in some stored lists, so that its clauses say all."""
+        return self.matcher.resolved.conditions == [SOME_PLAIN_WORD] and self.matcher.lists is self.engine.lists
+
+    @property
+    def notes(self) -> list[Note]:
+        return list(dict.fromkeys([*self.matcher.resolved.notes, *self._notes]))
+
+    def field(self, name: str) -> Field | None:
+        """Return a field to sort, group or count by. If no document has it, the notes say so."""
+        if not isinstance(name, str):
+            raise InputError(f"a field is named by a string, not {name!r}")
+        field = self.engine.fields.named(name)
+        if field is None:
+            self._notes = [*self._notes, missing_field(self.engine.fields, name)]
+        return field
+
+    @cached_property
+    def text(self) -> str:
+        """The words that rank."""
+        resolved = self.matcher.resolved
+        return " ".join(text for text, leaf in zip(resolved.texts, resolved.leaves, strict=True) if leaf.role & RANKS)
 
     @cached_property
     def words(self) -> list[Word]:
-        """The query's words, without its stop words."""
-        return [word for word in words_of(self.query.text) if not word.is_stop]
-
-    @cached_property
-    def _patterns(self) -> dict[Condition, dict[Segment, Pattern]]:
-        return {
-            condition: {part.segment: pattern_of(part.segment, condition, words) for part in self.engine.parts}
-            for condition in self.query.conditions
-            if (words := words_of(condition.words))
-        }
-
-    @cached_property
-    def _wildcards(self) -> list[dict[Segment, Pattern]]:
-        return [p for c, p in self._patterns.items() if c.level in ("prefix", "root") and not c.is_negated]
-
-    @cached_property
-    def clauses(self) -> list[Clause]:
-        ranking = self.prepared.ranking
-        clauses = plan_queries([self.query.text], self.prepared.channel_bits, ranking.shapes_query).query()
-        if ranking.widens_single_word and ranking.channels[-1] >= PHRASE and len(self.words) == 1:
-            for channel in (channel for channel in ranking.channels if channel >= PHRASE):
-                clauses += phrases_containing(self.engine, channel, [self.words[0].keys[TERM]])
-        if (nearest := word_channel(ranking.channels, TERM)) is not None:
-            for patterns in self._wildcards:
-                clauses += _expansions(self.engine, patterns, nearest)
-        return clauses
-
-    @cached_property
-    def plan(self) -> Plan:
-        plan = Plan.of([self.clauses])
-        self.engine.count(plan)
-        return plan
-
-    @cached_property
-    def _needs_no_word(self) -> bool:
-        """Whether meeting the conditions and filters is enough, so that the words only rank."""
-        if any(not condition.is_negated for condition in self._patterns):
-            return bool(self.words or self._wildcards)
-        return not self.query.text.strip(". ") and bool(self.where or any(not f.is_negated for f in self.query.filters))
-
-    @cached_property
-    def allowed(self) -> list[Array]:
-        """For each part, the live documents that pass the filters and the conditions."""
-        if not isinstance(self.where or {}, Mapping):
-            raise InputError(f"where must map fields to values, and is {self.where!r}")
-        tests = [(field, filters.given_value(value), False) for field, value in (self.where or {}).items()]
-        tests += [(f.field, filters.typed_value(f.value), f.is_negated) for f in self.query.filters]
-        channels, masks = self.engine.snapshot.manifest.settings.channels, []
-        for part, lists in zip(self.engine.parts, self.engine.lists, strict=True):
-            mask = part.live
-            for field, wanted, is_negated in tests:
-                mask = mask & (filters.matching(part.segment, field, wanted) != is_negated)
-            for condition, patterns in sorted(self._patterns.items(), key=lambda item: item[0].is_negated):
-                meeting = documents_meeting(part.segment, lists, channels, condition, patterns[part.segment], mask)
-                mask = mask & ~meeting if condition.is_negated else meeting
-            masks.append(mask)
-        return masks
-
-    def best(self, k: int) -> Ranked:
-        (ranked,) = self.engine.rank(self.prepared, self.plan, 1, k, self.allowed)
-        if not self._needs_no_word or (len(ranked[0]) == k and ranked[0][-1] > 0):
-            return ranked
-        masks = [mask & ~scored for mask, scored in zip(self.allowed, self._scored(), strict=True)]
-        unscored = np.flatnonzero(np.concatenate([np.zeros(0, bool), *masks]))
-        return self.engine.merge([ranked, self.engine.best_of(np.zeros(len(unscored), np.float32), unscored, k)], k)
+        """Those words, without the stop words."""
+        return [word for word in words_of(self.text) if not word.is_stop]
 
     @cached_property
     def total(self) -> int:
-        masks = self.allowed if self._needs_no_word else map(np.logical_and, self.allowed, self._scored())
-        return sum(int(np.count_nonzero(mask)) for mask in masks)
+        if "matches" in vars(self):
+            return sum(map(len, self.matches))
+        return sum(map(self.matcher.count, range(len(self.engine.parts))))
 
-    def _scored(self) -> list[Array]:
-        """For each part, the documents that have some clause."""
-        masks = []
-        for lists in self.engine.lists:
-            _locate(lists, self.plan, 0, len(self.plan.clauses), np.empty(len(self.plan.clauses), np.int64))
-            starts = self.plan.clauses[:, START]
-            masks.append(documents_in_lists(lists, starts[starts != ABSENT]))
-        return masks
-
-    def marks(self, segment: Segment, tokens: Array) -> Array:
-        """Return, for each of a field's tokens, a bit for each query word that it matches."""
-        if segment not in self._highlighters:
-            wildcards = [own[segment] for own in self._wildcards]
-            self._highlighters[segment] = Highlighter(segment, self.words, wildcards, self.prepared.ranking.channels)
-        return self._highlighters[segment].marks(tokens)
+    @cached_property
+    def matches(self) -> list[Array]:
+        """Each part's."""
+        return list(map(self.matcher.documents, range(len(self.engine.parts))))
 
     @cached_property
     def evidence(self) -> dict[int, dict[str, float]]:
-        """What reranking added to each document's score, by its kind."""
+        """What rescoring added to each document's score, by its kind."""
         return {}
 
-    @cached_property
-    def _highlighters(self) -> dict[Segment, Highlighter]:
-        return {}
+    def new_matcher(self, lasts: bool) -> Matcher:
+        """Resolve, plan and count the query. Unless it must last, the matcher serves until this thread's next."""
+        nodes, ranking = as_query(self.given).nodes, self.prepared.ranking
+        resolved, plan, found = self._plan(nodes if nodes or self.where else (NOTHING,))
+        if found & NO_LOOSE_WORD and resolved.has_plain_words:
+            resolved, plan, found = self._plan(self._without_plain_words(nodes, resolved))
+        widens = found & ONE_WORD and ranking.widens_single_word
+        if lasts or widens or found & COMPUTES_LISTS:
+            plan, lasts = plan.copy(), True
+        if not ranking.has_level:
+            resolved.conditions += [SOME_CLAUSE] * resolved.has_other_words
+        if widens or (found & COMPUTES_LISTS and not ranking.has_level):
+            plan = plan.extended(self._phrases_around(resolved, plan, bool(widens)))
+        lists = self.engine.lists
+        places, self.lacks_word = locate(lists, plan, lasts)
+        if found & COMPUTES_LISTS:
+            lists = with_computed_lists(lists, resolved, plan, places)
+        return Matcher(resolved, plan, places, lists, bool(found & READS_TEXT))
 
+    def _plan(self, nodes: Sequence[Node]) -> tuple[Resolved, Plan, int]:
+        resolved = Resolved(self.prepared.context, nodes, self.where, self.needs_all)
+        return resolved, *plan_leaves([*resolved.texts, ""], resolved.packed_leaves(), self.prepared.policy)
 
-def _expansions(engine: Engine, patterns: dict[Segment, Pattern], channel: int) -> list[Clause]:
-    """Return the most frequent keys, in a word channel, of the pieces that a prefix or a root matches."""
-    best: set[tuple[int, str]] = set()
-    for segment, pattern in patterns.items():
-        keys = distinct(segment.text.keys[channel][pattern.key_of_piece == pattern.keys[0]])
-        plan = Plan.of_keys(segment.keys, channel, keys[keys != ABSENT])
-        engine.count(plan)
-        df = plan.clauses[:, DF]
-        top = np.flatnonzero(df >= np.sort(df)[-MAX_EXPANSIONS:].min(initial=1 << 62).clip(1))
-        best.update(zip((-df[top]).tolist(), segment.keys.texts(plan.clauses[top, FIRST]), strict=True))
-    return [Clause(channel, key) for _, key in sorted(best)[:MAX_EXPANSIONS]]
+    def _without_plain_words(self, nodes: Sequence[Node], resolved: Resolved) -> list[Node]:
+        """Stop words are dropped beside other words. Alone, as in the title من أنا, they are sought as a phrase."""
+        others = [node for node in nodes if not isinstance(node, Plain)]
+        if resolved.has_other_words:
+            return others
+        text = " ".join(node.text for node in nodes if isinstance(node, Plain))
+        return [*others, Words(text) if self.prepared.ranking.is_default and words_of(text) else NOTHING]
 
+    def _phrases_around(self, resolved: Resolved, plan: Plan, has_one_word: bool) -> list[Clause]:
+        """Return the units of the pair channels that have the query's one word, or a word with one of its prefixes."""
+        lemmas = set()
+        for text, leaf, (first_word, end_word) in zip(
+            resolved.texts, resolved.leaves, plan.leaves[["first_word", "end_word"]].tolist(), strict=False
+        ):
+            if leaf.role & RANKS and leaf.role & IS_PREFIX and end_word > first_word:
+                for segment in self.engine.segments:
+                    pieces = matching_pieces(segment, plan, np.zeros(0, np.int64), plan.words[end_word - 1])
+                    lemmas.update(segment.keys.texts(segment.piece_keys(TERM)[pieces]))
+            elif leaf.role & RANKS and has_one_word:
+                lemmas.update(word.term for word in words_of(text) if not word.is_stop)
+        channels = pair_channels(self.prepared.ranking.channels)
+        return [clause for channel in channels for clause in self.engine.inverted_file(channel).containing(lemmas)]
 
-_locate = kernel(locate)
+    def best(self, k: int, matcher: Matcher | None = None) -> Ranked:
+        """Return the k matches with the highest scores."""
+        matcher, engine, scoring = matcher or self.matcher, self.engine, self.prepared.scoring
+        conditions, located = matcher.resolved.conditions, Located(matcher.plan, matcher.places, matcher.lists)
+        parts = range(len(engine.parts))
+        if SOME_PLAIN_WORD in conditions and not matcher.resolved.has_other_words:
+            # Scoring itself finds the documents with a plain word.
+            others = [condition for condition in conditions if condition is not SOME_PLAIN_WORD]
+            return engine.rank(scoring, located, k, [allowed(matcher.allowed(part, others)) for part in parts])[0]
+        contenders = [self._contenders(matcher, located, part, k) for part in parts]
+        return engine.rank_among(scoring, located, contenders, k)
+
+    def _contenders(self, matcher: Matcher, located: Located, part: int, k: int) -> Array:
+        """Return some of a part's matches that include its best k. Text is read only as far as that takes."""
+        conditions, leaves = matcher.resolved.conditions, matcher.leaves_to_read(MAIN_CONJUNCTION)
+        if MAIN not in conditions:
+            return matcher.documents(part)
+        others = [condition for condition in conditions if condition is not MAIN]
+        documents = matcher.keep(part, others, matcher.candidates(part, MAIN_CONJUNCTION).copy())
+        if not leaves or len(documents) <= k or len(documents) * self.engine.segments[part].mean_tokens <= FEW_TOKENS:
+            return matcher.read(part, leaves, documents)
+        found, done, depth = documents[:0], 0, k
+        while len(found) < k and done < len(documents):
+            depth *= SHORTLIST_GROWTH
+            best = self.engine.best_in_part(self.prepared.scoring, located, part, documents, depth)
+            found, done = np.append(found, matcher.read(part, leaves, best[done:], k - len(found))), depth
+        return np.sort(found)

@@ -1,101 +1,161 @@
-"""Search one snapshot: plain text takes the short way to the kernels, and anything more goes through a request."""
+"""Search one snapshot. Plain text takes the short way to the kernels; anything more goes through a request."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from arsearch.compute.kernels import collector_paused, expect
 from arsearch.compute.threads import cores, parallel_map, spans
 from arsearch.errors import InputError
+from arsearch.indexing.channels import CHANNELS, NO_CHANNEL, level_among
 from arsearch.indexing.snapshot import Snapshot
-from arsearch.indexing.units import PHRASE
-from arsearch.retrieval.engine import Engine, Prepared, Ranked
-from arsearch.retrieval.hits import Hits
-from arsearch.retrieval.plan import plan_queries
-from arsearch.retrieval.query import Query, check_length
-from arsearch.retrieval.rankings import ALL, ranking_for
+from arsearch.retrieval.matching.lists import locate
+from arsearch.retrieval.query.plan import ENDS_QUERY, IS_LOOSE, RANKS, Leaf, pack_leaf
+from arsearch.retrieval.query.planner import NO_LOOSE_WORD, ONE_WORD, plan_leaves
+from arsearch.retrieval.query.tree import Query, check_length
+from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked
+from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
+from arsearch.retrieval.rescoring.fusion import Rescorer, rescored
+from arsearch.retrieval.results.groups import Groups
+from arsearch.retrieval.results.hits import Hits
+from arsearch.retrieval.results.sorting import Sort, first_by, parse_sort
 
-T = TypeVar("T")
+MATCHES = ("any", "all")
 MAX_QUERIES_PER_TASK, MAX_PLACES_PER_TASK = 64, 1_000_000
+MAX_SPELLINGS = 64  # Of units and models.
+
+
+class Options(NamedTuple):
+    """What a search asks for, besides its query and its ranking."""
+
+    where: Mapping[str, Any] | None = None
+    match: str | None = None
+    sort: Sort | None = None
+    group: str | None = None
+    rescorers: tuple[Rescorer, ...] = ()
+    strict: bool = False
+
+    @property
+    def only_ranks(self) -> bool:
+        return not (self.where or self.sort or self.group or self.rescorers) and self.match in (None, "any")
+
+    @property
+    def needs_all(self) -> bool:
+        """A sorted list has nothing to sink a weak match, so there it is the default."""
+        if self.match is not None and self.match not in MATCHES:
+            raise InputError(f"match must be {' or '.join(MATCHES)}, not {self.match!r}")
+        return self.match == "all" if self.match else bool(self.sort)
+
+
+USUAL = Options()
 
 
 class Searcher:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, previous: "Searcher | None" = None) -> None:
         snapshot.manifest.require_this_analyser(snapshot.folder)
-        self.engine = Engine(snapshot)
+        self.engine: Engine = Engine(snapshot, previous.engine if previous else None)
         self._prepared: dict[tuple[str, str], Prepared] = {}
 
-    def prepared(self, unit: str, model: str) -> Prepared:
-        if not isinstance(unit, str) or not isinstance(model, str):
-            raise InputError(f'the unit and the model must be strings, such as "term+root" and "bm25", not {unit!r}')
-        if not (prepared := self._prepared.get((unit, model))):
-            ranking = ranking_for(unit, model, self.engine.snapshot.manifest.settings)
-            prepared = self._prepared[unit, model] = self.engine.prepare(ranking)
-        return prepared
+    def prepared(
+        self,
+        unit: str,
+        model: str,
+        k1: float | None = None,
+        b: float | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> Prepared:
+        try:
+            prepared = self._prepared[unit, model]
+        except (KeyError, TypeError):
+            prepared = self.engine.prepare(ranking_for(unit, model, self.engine.snapshot.manifest.settings))
+            if len(self._prepared) < MAX_SPELLINGS:
+                self._prepared[unit, model] = prepared
+        if k1 is None and b is None and weights is None:
+            return prepared
+        return self.engine.prepare(prepared.ranking.tuned(k1, b, weights))
 
-    def search(
-        self, query: str | Query, k: int, prepared: Prepared, where: Mapping[str, Any] | None, offset: int
-    ) -> Hits:
-        if isinstance(query, Query):
-            if query.conditions or query.filters:
-                return self.page(Request(self.engine, prepared, query, where), k, offset)
-            query = query.text
-        check_length(query)
-        request = Request(self.engine, prepared, query, where)
-        if where or _may_widen(prepared):
-            return self.page(request, k, offset)
+    def by_lemma(self) -> Prepared:
+        """The ranking under which a plain word matches by its lemma, or by the nearest level that the index has."""
+        level = level_among(self.engine.indexed)
+        unit = ALL if level == NO_CHANNEL else CHANNELS[level].unit
+        return self.engine.prepare(replace(self.prepared(unit, DEFAULT_MODEL).ranking, is_default=True))
+
+    def search(self, query: str | Query, k: int, offset: int, prepared: Prepared, options: Options = USUAL) -> Hits:
         depth = _depth(k, offset, self.engine.starts[-1])
-        return Hits(request, self._rank_texts([query], depth, prepared)[0] if depth else ([], []), offset)
+        if type(query) is str and (options is USUAL or options.only_ranks):
+            check_length(query)
+            (ranked,) = self._rank_plain([query], depth, prepared, options)
+            if ranked:
+                return Hits(Request(self.engine, prepared, query), ranked, offset)
+        return self._collect(query, depth, offset, prepared, options)
 
-    def page(self, request: Request, k: int, offset: int) -> Hits:
-        depth = _depth(k, offset, self.engine.starts[-1])
-        return Hits(request, request.best(depth) if depth else ([], []), offset)
-
-    def expanded(self, request: Request, k: int, offset: int) -> Hits:
-        from arsearch.retrieval.reranking import reranked
-
-        if request.prepared is not self.prepared(ALL, "bm25"):
-            raise InputError("expand refines the default ranking: use it with unit all and model bm25")
-        units = self.engine.snapshot.manifest.settings.units
-        cosine, depth = self.prepared("term" if "term" in units else units[0], "cosine"), _depth(k, offset, 1 << 62)
-        return Hits(request, reranked(request, cosine, depth) if depth else ([], []), offset)
-
-    def search_many(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Hits]:
-        with collector_paused():
-            return self._rank_all(texts, k, prepared, Hits)
-
-    def rank_many(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
-        return self._rank_all(texts, k, prepared, lambda _, ranked: ranked)
-
-    def _rank_all(
-        self, texts: Sequence[str], k: int, prepared: Prepared, result: Callable[[Request, Ranked], T]
-    ) -> list[T]:
-        """Rank plain texts on all cores. One thread makes its results while another is in a kernel."""
+    def search_many(self, queries: Sequence[str | Query], k: int, prepared: Prepared, options: Options) -> list[Hits]:
+        """Search on all cores. One thread makes its results while another is in a kernel."""
         depth = _depth(k, 0, self.engine.starts[-1])
+        texts = [query for query in queries if not isinstance(query, Query)]
         for text in texts:
             check_length(text)
 
-        def rank(span: tuple[int, int]) -> list[T]:
-            chunk = texts[span[0] : span[1]]
-            requests = [Request(self.engine, prepared, text) for text in chunk]
-            rankings = self._rank_texts(chunk, depth, prepared) if depth else [([], [])] * len(chunk)
-            for position, request in enumerate(requests if depth and _may_widen(prepared) else ()):
-                if len(request.words) == 1:
-                    rankings[position] = request.best(depth)
-            return list(map(result, requests, rankings))
+        def search(span: tuple[int, int]) -> list[Hits]:
+            own, rankings = queries[span[0] : span[1]], list[Ranked | None]()
+            if len(texts) == len(queries) and options.only_ranks:
+                rankings = self._rank_plain(texts[span[0] : span[1]], depth, prepared, options)
+            return [
+                Hits(Request(self.engine, prepared, query), ranked)
+                if ranked
+                else self._collect(query, depth, 0, prepared, options)
+                for query, ranked in zip(own, rankings or [None] * len(own), strict=True)
+            ]
 
-        expect(len(texts) * 5e-3)
-        size = min(MAX_QUERIES_PER_TASK, len(texts) // (2 * cores()), MAX_PLACES_PER_TASK // (depth + 1)) + 1
-        return [one for chunk in parallel_map(rank, spans(len(texts), size)) for one in chunk]
+        expect(len(queries) * 5e-3)
+        size = min(MAX_QUERIES_PER_TASK, len(queries) // (2 * cores()), MAX_PLACES_PER_TASK // (depth + 1)) + 1
+        with collector_paused():
+            tasks = parallel_map(search, spans(len(queries), size), 1 if options.rescorers else None)
+        return [hits for task in tasks for hits in task]
 
-    def _rank_texts(self, texts: Sequence[str], k: int, prepared: Prepared) -> list[Ranked]:
-        plan = plan_queries(texts, prepared.channel_bits, prepared.ranking.shapes_query)
-        self.engine.count(plan, len(texts))
-        return self.engine.rank(prepared, plan, len(texts), k)
+    def request(self, query: str | Query, prepared: Prepared, options: Options = USUAL) -> Request:
+        return Request(self.engine, prepared, query, options.where, options.needs_all)
+
+    def _rank_plain(self, texts: Sequence[str], k: int, prepared: Prepared, options: Options) -> list[Ranked | None]:
+        """Rank plain texts in one plan. Give None for those that need more than their words' lists."""
+        engine, ranking = self.engine, prepared.ranking
+        leaves = _plain_leaf(prepared.context.plain_level) * len(texts)
+        plan, found = plan_leaves(texts, leaves, prepared.policy)
+        places, _ = locate(engine.lists, plan)
+        rankings: list[Ranked | None] = [None] * len(texts)
+        if k:
+            rankings[:] = engine.rank(prepared.scoring, Located(plan, places, engine.lists), k)
+        if found & NO_LOOSE_WORD or (found & ONE_WORD and ranking.widens_single_word):
+            words = plan.queries["loose_words"][: len(texts)].tolist()
+            rankings = [
+                own if count > ranking.widens_single_word else None for own, count in zip(rankings, words, strict=True)
+            ]
+        return rankings
+
+    def _collect(self, query: str | Query, depth: int, offset: int, prepared: Prepared, options: Options) -> Hits:
+        request = Request(self.engine, prepared, query, options.where, options.needs_all)
+        if not (options.sort or options.group or options.rescorers):
+            matcher = request.new_matcher(lasts=False)
+            return Hits(request, request.best(depth, matcher) if depth else ([], []), offset)
+        collect: Callable[[int], Ranked] = request.best
+        if options.sort and options.rescorers:
+            raise InputError("a sorted search is not ranked, so it cannot be expanded or reranked")
+        if options.sort:
+            collect = functools.partial(first_by, request, parse_sort(options.sort))
+        elif options.rescorers:
+            if not prepared.ranking.is_default or prepared.ranking.is_cosine:
+                raise InputError("expand refines the default ranking: use it with unit all and model bm25")
+            collect = functools.partial(rescored, request, options.rescorers)
+        groups = Groups(request, options.group) if options.group else None
+        ranked = ([], []) if not depth else groups.first(collect, depth) if groups else collect(depth)
+        return Hits(request, ranked, offset, groups)
 
 
-def _may_widen(prepared: Prepared) -> bool:
-    return prepared.ranking.widens_single_word and prepared.channel_bits >= 1 << PHRASE
+@functools.cache
+def _plain_leaf(level: int) -> bytes:
+    return pack_leaf(*Leaf(RANKS | IS_LOOSE | ENDS_QUERY, level, level))
 
 
 def _depth(k: int, offset: int, documents: int) -> int:

@@ -55,7 +55,7 @@ def _f1_at_10(documents: Sequence[GoldDocument], coefficients: Array) -> list[fl
 def examples(documents: Sequence[GoldDocument]) -> list[Examples]:
     """Return each document's candidates as features, and whether each is one of its keys."""
     vocabulary, text = analyse((document.title, document.text) for document in documents)
-    found = Candidates.for_tokens(np.diff(text.bounds[::2]).max())
+    found = Candidates.for_tokens(text.main_lengths.max())
     features, positions = np.empty((len(found.rows), FEATURES)), np.empty((len(found.rows), 2), np.int32)
     expect(len(text.tokens) * 60e-6)
     labelled = []

@@ -1,20 +1,24 @@
 """The JSON API. Each request is answered from one commit: the last when it arrived."""
 
 import threading
-from typing import Annotated, Any
+from collections import defaultdict
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 
 from arsearch import __version__
+from arsearch.errors import InputError
 from arsearch.index import Index
 from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.units import UNITS
-from arsearch.retrieval.hits import Hit, Hits, hit_record
-from arsearch.retrieval.query import parse_query
-from arsearch.retrieval.rankings import ALL, DEFAULT_MODEL, MODELS
+from arsearch.retrieval.query.filters import typed_limits
+from arsearch.retrieval.query.parser import parse_query
+from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, MODELS
+from arsearch.retrieval.results.hits import Hit, Hits, hit_record
 from arsearch.web import schemas
 
 MAX_K, MAX_OFFSET, MAX_QUERY_CHARACTERS, MAX_COMPLETIONS = 100, 10_000, 2000, 20
+MAX_FILTERS, MAX_FACETS, MAX_FACET_VALUES = 100, 20, 1000
 
 Text = Annotated[str, Query(max_length=MAX_QUERY_CHARACTERS, description="The query, with any operators.")]
 Count = Annotated[int, Query(ge=0, le=MAX_K, description="How many hits to return.")]
@@ -25,7 +29,21 @@ Id = Annotated[str, Query(alias="id", description="A document's id.")]
 # Describing hits is many short kernel calls. Threads that did it together would only pass the GIL back and forth.
 _describing = threading.Lock()
 
-router = APIRouter(prefix="/api", responses={"4XX": {"model": schemas.Problem, "description": "A bad request."}})
+
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """A mistyped filter that was ignored would return hits that it should have removed."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    if unknown := [name for name in request.query_params if name not in known]:
+        raise HTTPException(
+            422, f"unknown parameter {unknown[0]!r:.100}: this route takes {', '.join(known) or 'none'}"
+        )
+
+
+router = APIRouter(
+    prefix="/api",
+    dependencies=[Depends(_refuse_unknown_parameters)],
+    responses={"4XX": {"model": schemas.Problem, "description": "A bad request."}},
+)
 
 
 class Follower:
@@ -37,6 +55,7 @@ class Follower:
     def latest(self) -> Index:
         with self._lock:
             snapshot = Snapshot.latest(self._index.path, self._index.snapshot)
+            snapshot.require_unchanged()
             if snapshot is not self._index.snapshot:
                 self._index = Index(snapshot)
             return self._index
@@ -54,13 +73,61 @@ def search(
     offset: Offset = 0,
     unit: Annotated[str, Query(description=f"{ALL}, or any of {', '.join(UNITS)}, joined by commas.")] = ALL,
     model: Annotated[str, Query(description=" or ".join(MODELS) + ".")] = DEFAULT_MODEL,
+    filters: Annotated[
+        list[str] | None,
+        Query(
+            alias="filter",
+            max_length=MAX_FILTERS,
+            description="field:value, field:low..high, or field:=value for a value that looks like a range."
+            " Repeat it for other fields, which must all hold, or for other values of one, of which any will do.",
+        ),
+    ] = None,
+    match: Annotated[Literal["any", "all"] | None, Query(description="The plain words that a hit needs.")] = None,
+    sort: Annotated[str | None, Query(description="A field to order by; -field for descending.")] = None,
+    group: Annotated[str | None, Query(description="Keep the first hit for each value of this field.")] = None,
+    facet: Annotated[
+        list[str] | None, Query(max_length=MAX_FACETS, description="A field to count the matches by. Repeatable.")
+    ] = None,
+    facet_size: Annotated[int, Query(ge=0, le=MAX_FACET_VALUES, description="The most values of each facet.")] = 10,
+    strict: Annotated[bool, Query(description="Correct no word.")] = False,
     expand: Annotated[bool, Query(description="Take slower steps that rank better.")] = False,
 ) -> dict[str, Any]:
     """Rank the documents for a query."""
     index = _latest(request)
     # A plus sign in an address arrives as a space.
-    hits = index.search(parse_query(q), k, unit.replace(" ", ","), model, offset=offset, expand=expand)
-    return _results(hits) | {"suggestion": index.suggest(q)}
+    hits = index.search(
+        parse_query(q),
+        k,
+        unit.replace(" ", ","),
+        model,
+        where=_where(filters or []),
+        offset=offset,
+        match=match,
+        sort=sort or None,
+        group=group or None,
+        strict=strict,
+        expand=expand,
+    )
+    facets = {
+        field: [{"value": value, "count": count} for value, count in hits.facets(field, facet_size).items()]
+        for field in facet or ()
+    }
+    return _results(hits) | {"facets": facets, "notes": hits.notes, "suggestion": index.suggest(q)}
+
+
+def _where(filters: list[str]) -> dict[str, Any]:
+    values, ranges = defaultdict[str, list[str]](list), defaultdict[str, dict[str, str]](dict)
+    for text in filters:
+        field, colon, value = text.partition(":")
+        if not colon:
+            raise InputError(f"a filter is written field:value, not {text!r:.100}")
+        if not value.startswith("=") and (limits := typed_limits(value)) is not None:
+            ranges[field] |= limits
+        else:
+            values[field].append(value.removeprefix("="))
+    if both := values.keys() & ranges.keys():
+        raise InputError(f"filter {min(both)!r:.100} by values or by a range, not by both")
+    return {**values, **ranges}
 
 
 @router.get("/complete", response_model=schemas.Completions)

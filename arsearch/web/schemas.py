@@ -18,15 +18,26 @@ class Described(BaseModel):
 class Hit(Described):
     rank: int = Field(description="From 1, across pages.")
     score: float
-    snippet: str = Field(description="The best passage, exactly as it stands in the text.")
+    field: str | None = Field(description="The field that matches best.")
+    group_size: int = Field(description="The matches that this hit stands for, where they are grouped.")
+    snippet: str = Field(
+        description="The best passage, exactly as it stands in the text, or else in the field that matches."
+    )
     highlights: Highlights
     is_cut_before: bool = Field(description="Whether the text starts before the snippet.")
     is_cut_after: bool = Field(description="Whether the text goes on after the snippet.")
 
 
+class Count(BaseModel):
+    value: Any
+    count: int
+
+
 class Results(BaseModel):
     hits: list[Hit]
     total: int = Field(description="The documents that match, on all pages.")
+    facets: dict[str, list[Count]] = Field({}, description="For each facet asked for, its most frequent values.")
+    notes: list[str] = Field([], description="What was corrected, ignored or not understood.")
     suggestion: str | None = Field(None, description="A corrected query, if no document has one of the words.")
 
 
@@ -39,9 +50,17 @@ class Completions(BaseModel):
     completions: list[str] = Field(description="Whole queries, the likeliest first.")
 
 
+class IndexField(BaseModel):
+    name: str
+    kinds: list[str] = Field(description="Of text, number, date, flag and code; the most frequent first.")
+    documents: int
+    searched: bool
+
+
 class Info(BaseModel):
     documents: int
     units: list[str]
+    fields: list[IndexField]
     commits: int
     version: str
 

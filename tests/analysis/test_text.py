@@ -80,7 +80,7 @@ def test_no_phrase_crosses_the_title(build):
 
 def test_the_analyser_version_rises_when_its_output_changes(build):
     """If this fails, raise ANALYSER_VERSION, so that old indexes ask to be rebuilt, and record the new pair."""
-    index = build(*SAMPLE)
+    index = build(*SAMPLE, fields="title,text")
     units = [(m.vocabulary, m.matrix.getnnz(axis=0).tolist()) for m in map(index.matrix, index.units)]
     assert (ANALYSER_VERSION, hashlib.sha256(orjson.dumps(units)).hexdigest()[:12]) == (3, "00625dd6e44e")
 

@@ -52,9 +52,9 @@ def test_an_excluded_word_is_not_an_option(run):
     assert [hit["id"] for hit in records(run("search", "طاقة", "-الشمسية", "--json"))] == ["b"]
 
 
-def test_stop_words_alone_are_explained(run):
-    result = run("search", "في من")
-    assert result.stdout == "" and "stop words" in result.stderr
+def test_a_query_without_words_is_explained(run):
+    result = run("search", "؟!")
+    assert result.stdout == "" and "no words" in result.stderr
 
 
 def test_an_export_indexes_to_the_same_documents(run):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from arsearch.compute.bits import pack, unpack
-from arsearch.compute.kernels import pinned
+from arsearch.compute.kernels import kernel, pinned
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
-from arsearch.indexing.postings import BLOCK, concatenate, extremes, pack_postings, read_range
+from arsearch.indexing.postings import BLOCK, concatenate, count_repeats, extremes, find_all, pack_postings, read_range
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -36,15 +36,30 @@ def test_packed_integers_read_back(width, both_ways):
     assert unpack(pack(values, width), width, 17, 300).tolist() == values[17:].tolist()
 
 
+def packed(values, count, end, lengths):
+    count, frequencies = count_repeats(values, count)
+    return concatenate([pack_postings(values, frequencies, count, end, lengths)])
+
+
+@pytest.mark.parametrize("spread", [400, 1 << 20, 1 << 61])
+def test_seeking_finds_just_the_postings_that_there_are(spread, both_ways):
+    rng = np.random.default_rng(spread)
+    values = rng.integers(0, spread, 300 + BLOCK)
+    distinct, sought = np.unique(values[:300]).tolist(), rng.permutation(np.append(values, values[:50] + 1))
+    postings, found = packed(values, 300, spread + BLOCK + 1, np.ones(7, np.int32)), np.empty(len(sought), np.int64)
+    kernel(find_all)(postings, 0, BLOCK, BLOCK + len(distinct), sought, found)
+    assert found.tolist() == [BLOCK + distinct.index(one) if one in distinct else ABSENT for one in sought.tolist()]
+
+
 @pytest.mark.parametrize("count", [0, 1, BLOCK - 1, BLOCK, 900])
 @pytest.mark.parametrize("spread", [50, 1 << 20, 1 << 61])
 def test_postings_read_back_any_range_with_repeats_counted(count, spread, both_ways):
     rng = np.random.default_rng(count)
     values = rng.integers(0, spread, count + BLOCK)
     distinct, counts = np.unique(values[:count], return_counts=True)
-    postings = concatenate([pack_postings(values, count, spread + BLOCK, np.ones(7, np.int32))])
+    postings = packed(values, count, spread + BLOCK, np.ones(7, np.int32))
     for start, limit in [(0, spread), *np.sort(rng.integers(0, spread, (8, 2))).tolist()]:
-        rows = [row for chunk in read_range(postings, start, limit, blocks=2) for row in np.transpose(chunk).tolist()]
+        rows = [row for chunk in read_range(postings, start, limit, chunk=100) for row in np.transpose(chunk).tolist()]
         assert rows == [[value, tf] for value, tf in zip(distinct, counts, strict=True) if start <= value < limit]
 
 
@@ -53,10 +68,10 @@ def test_a_block_bounds_its_postings(longest, both_ways):
     rng = np.random.default_rng(longest)
     lengths = rng.integers(1, longest, 97, dtype=np.int32)
     values = (rng.random(3000 + BLOCK) ** 4 * 9700).astype(np.int64)
-    postings = concatenate([pack_postings(values, 3000, 9700 + BLOCK, lengths)])
+    postings = packed(values, 3000, 9700 + BLOCK, lengths)
     ((values, tfs),) = read_range(postings, 0, 9700)
     for at, (value, tf) in enumerate(zip(values, tfs, strict=True)):
-        max_tf, spacing = extremes(postings, at // BLOCK)
+        max_tf, spacing = extremes(postings.layouts[1 + at // BLOCK])
         assert tf <= max_tf and lengths[value % 97] / tf >= spacing
 
 

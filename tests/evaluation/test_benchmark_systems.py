@@ -1,11 +1,8 @@
-import sys
-from types import SimpleNamespace
-
 import pytest
 
 import arsearch
 from arsearch.evaluation.systems import parse_systems
-from arsearch.retrieval.plan import Plan
+from arsearch.retrieval.query.plan import Plan
 
 
 def retrieved(folder, runs, system):
@@ -63,7 +60,7 @@ def test_weights_scale_each_units_own_scores(sample_files, scores):
         scores(**sample_files, systems=f"{name}:bm25") for name in ("term", "root", "term+root:term=2:root=0.5")
     )
     assert both == pytest.approx({key: 2 * terms.get(key, 0) + 0.5 * roots.get(key, 0) for key in terms | roots}, 1e-5)
-    with pytest.raises(arsearch.InputError, match="weight"):
+    with pytest.raises(arsearch.InputError, match="weigh"):
         scores(**sample_files, systems="term:term=0")
 
 
@@ -96,19 +93,18 @@ def test_an_updated_index_measures_as_a_fresh_one(sample_files, tmp_path):
 def test_the_channels_sizes_add_up_to_the_postings(sample_files):
     (row,) = arsearch.benchmark(**sample_files, systems="all:bm25", timing=True)
     postings = arsearch.open_index(sample_files["index"]).snapshot.parts[0].segment.postings
-    assert row["bytes"] == pytest.approx(sum(array.nbytes for array in postings), abs=8)
+    assert row["bytes"] == pytest.approx(sum(array.nbytes for array in postings), abs=24)
     assert row["query_ms"] > 0
 
 
 def test_a_scheduler_is_given_the_same_queries(sample_files, monkeypatch):
     addresses = []
 
-    def rank_on_cluster(address, searcher, prepared, plans, k):
+    def rank_on_cluster(address, engine, prepared, plans, k):
         addresses.append(address)
-        searcher.engine.count(plan := Plan.of(plans), len(plans))
-        return searcher.engine.rank(prepared, plan, len(plans), k)
+        return engine.rank(prepared.scoring, engine.count(Plan.of(plans)), k)
 
-    monkeypatch.setitem(sys.modules, "arsearch.cluster.searching", SimpleNamespace(rank_on_cluster=rank_on_cluster))
+    monkeypatch.setattr("arsearch.cluster.searching.rank_on_cluster", rank_on_cluster)
     options = sample_files | {"systems": ["phrase:cosine", "all:bm25"]}
     assert arsearch.benchmark(**options, scheduler="there") == arsearch.benchmark(**options)
     assert addresses == ["there"] * 2

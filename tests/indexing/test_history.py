@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import trees
 from corpora import assert_same_rankings, random_document, random_query, ranking
 
 import arsearch
@@ -26,6 +27,12 @@ def test_any_history_ranks_as_a_fresh_build(seed, build, monkeypatch):
     assert {document.id: document for document in reopened} == live
     queries = [random_query(rng) for _ in range(8)]
     assert_same_rankings(reopened, fresh, queries)
+    typed = [arsearch.parse_query(trees.random_query(rng).text + rng.choice(["", " كتاب"])) for _ in range(12)]
+    assert_same_rankings(reopened, fresh, typed)
+    assert reopened.info()["fields"] == fresh.info()["fields"]
+    for query in typed:
+        hits, expected = (index.search(query, sort="author", group="year") for index in (reopened, fresh))
+        assert (hits, hits.total, hits.facets("author")) == (expected, expected.total, expected.facets("author"))
     assert reopened.phrases() == fresh.phrases()
     for query in queries:
         assert ranking(reopened.search(query, expand=True)) == ranking(fresh.search(query, expand=True))
@@ -68,7 +75,7 @@ def test_rebuild_clears_deleted_text_and_changes_units(build):
 
 @pytest.mark.parametrize(
     "documents",
-    [[], [{"id": "a", "text": "نص"}] * 2, [{"id": "a", "text": "نص"}, {"text": "نص"}], "corpus.jsonl", [None]],
+    [[{"id": "a", "text": "نص"}] * 2, [{"id": "a", "text": "نص"}, {"text": "نص"}], "corpus.jsonl", [None]],
 )
 def test_a_failed_build_changes_nothing(documents, build, tmp_path):
     index = build("قديم")

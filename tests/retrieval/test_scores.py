@@ -3,11 +3,13 @@ import random
 
 import naive
 import pytest
+import trees
 from corpora import SYSTEMS, random_document, random_query, ranking
 
 import arsearch
 from arsearch.compute.kernels import pinned
-from arsearch.retrieval.rankings import NAMED_WEIGHTS
+from arsearch.retrieval.query.tree import Either
+from arsearch.retrieval.ranking.rankings import NAMED_WEIGHTS
 
 LN = math.log
 
@@ -55,6 +57,40 @@ def test_scores_equal_the_naive_formulas(seed, build, both_ways):
                 assert dict(ranking(hits)) == pytest.approx(expected, rel=1e-6, abs=1e-9), (query, unit, model)
                 assert hits.total == len(expected)
                 assert ranking(hits) == sorted(ranking(hits), key=lambda pair: pair[::-1], reverse=True)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_default_ranking_expand_and_prefixes_equal_their_naive_twins(seed, build, both_ways):
+    rng = random.Random(seed)
+    index = build(*(random_document(rng, f"d{i}") for i in range(25)))
+    index.add(random_document(rng, f"d{i}") for i in range(20, 30))
+    channels = naive.channels(index)
+    for query in [query for _ in range(12) if naive.content(query := random_query(rng))]:
+        expected = naive.default_scores(channels, query)
+        assert dict(ranking(index.search(query, 100, strict=True))) == pytest.approx(expected, rel=1e-6), query
+        expected = naive.expanded_scores(index, channels, query)
+        assert dict(ranking(index.search(query, 100, strict=True, expand=True))) == pytest.approx(expected, rel=1e-5)
+    for prefix in ("كت", "الم", "مدرس", "ح"):
+        counts = {d.id: sum(len(trees.with_prefix(prefix)(text)) for _, text in naive.spans(d)) for d in index}
+        hits = index.search(arsearch.parse_query(f"{prefix}*"), 100)
+        assert dict(ranking(hits)) == pytest.approx(naive.prefix_scores(channels, counts), rel=1e-6)
+
+
+def test_alternatives_score_as_one_word(build, both_ways):
+    index = build("نهر", "جدول", "نهر جدول", "نهر جبل", "جبل", "صحراء")
+    either = arsearch.Query("", (Either((("نهر", 1.0), ("جدول", 0.5))),))
+    alone, scores = (dict(ranking(index.search(query, unit="term"))) for query in ("نهر", either))
+    # The rarer takes the idf of the commoner, and a document with both gains only the better.
+    assert scores == pytest.approx(alone | {"1": alone["0"] / 2})
+    assert index.search(either, match="all").total == 4
+
+
+def test_parameters_and_weights_can_be_set(build):
+    index = build("نهر نهر جبل", "نهر بحر", "جبل", "صحراء")
+    units = {d.id: naive.document_units(d, "term") for d in index}
+    hits = index.search("نهر جبل", unit="term+root", k1=2, b=0.3, weights={"root": 0, "term": 2})
+    assert dict(ranking(hits)) == pytest.approx(naive.bm25(units, {"نهر": 2, "جبل": 2}, 2, 0.3))
+    assert ranking(index.search("نهر جبل", unit=" ALL", model="BM25")) == ranking(index.search("نهر جبل"))
 
 
 def test_pruning_returns_the_head_of_the_exhaustive_ranking(build):
@@ -153,7 +189,20 @@ def test_similar_documents(build):
 
 
 @pytest.mark.parametrize(
-    "options", [{"k": -1}, {"k": 1.5}, {"offset": "2"}, {"unit": "stem"}, {"unit": "root"}, {"model": "tfidf"}]
+    "options",
+    [
+        {"k": -1},
+        {"k": 1.5},
+        {"offset": "2"},
+        {"unit": "stem"},
+        {"unit": "root"},
+        {"model": "tfidf"},
+        {"b": 2},
+        {"weights": {"root": 1}},
+        {"match": "most"},
+        {"sort": 3},
+        {"where": "year"},
+    ],
 )
 def test_bad_arguments_are_input_errors(options, build):
     with pytest.raises(arsearch.InputError):

@@ -6,7 +6,8 @@ _WORDS = """كتاب الكتاب كتب وكتابه مكتبة المكتبا�
 الشمس حقوق الإنسان الحق ماء المياه نهر الأنهار قال يقولون في من على التي عِلْم عَلَم العلوم دمشق بدمشق Linux 2024 ٢٠٢٤
 زيلوفون بزيلوفون عبدالله"""
 WORDS = _WORDS.split()
-GAPS = [" "] * 12 + ["، ", ". ", "\n", "  ", " (", "؟ "]
+AUTHORS = ["الجاحظ", "ابن خلدون", "طه حسين", "كاتب المدرسة", "أحمد أمين"]
+GAPS = [" "] * 12 + ["، ", ". ", "\n", "  ", " (", "؟ ", " : "]
 SYSTEMS = [
     (unit, model)
     for unit in ("form", "term", "root", "phrase", "keyphrase", "term+phrase", "all")
@@ -21,7 +22,10 @@ def random_text(rng, most):
 def random_document(rng, name):
     title = random_text(rng, 3) if rng.random() < 0.4 else ""
     metadata = {"year": rng.randint(1990, 1995)} if rng.random() < 0.7 else {}
-    return arsearch.Document(name, random_text(rng, rng.choice([3, 10, 40])), title, metadata)
+    if rng.random() < 0.5:
+        metadata["author"] = rng.sample(AUTHORS, rng.randint(1, 2))
+    text = random_text(rng, rng.choice([3, 10, 40])) if rng.random() < 0.95 else "***"
+    return arsearch.Document(name, text, title, metadata)
 
 
 def random_query(rng):

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA
 
 import arsearch
 from arsearch.indexing.units import UNITS
-from arsearch.retrieval import usage
+from arsearch.retrieval.assist import usage
 
 
 @pytest.mark.parametrize(
@@ -80,13 +80,13 @@ def test_deleted_text_is_never_offered_and_a_commit_keeps_the_work_done(new_inde
     index = new_index()
     assert index.suggest("النووبة") == "النووية"
     segment = index.snapshot.parts[0].segment
-    counted = usage._segments[segment]
+    counted = segment.derived(usage._all_counts)
     index.delete("atom")
     index.add([{"id": "egypt", "text": "احمد والطاقة الحرارية، ثم الطاقة الحرارية"}])
     assert [index.suggest(typed) for typed in ("النووبة", "tvksh", "احمذ")] == [None, None, "احمد"]
     assert index.complete("الطاقة ") == ["الطاقة الشمسية", "الطاقة الحرارية"]
     assert index.complete("فرن") == index.complete("جامعة ") == []
-    assert usage._segments[segment] is counted
+    assert segment.derived(usage._all_counts) is counted
 
 
 def test_both_agree_with_a_scan_of_the_live_text(tmp_path):

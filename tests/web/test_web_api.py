@@ -39,7 +39,7 @@ def test_search_gives_the_librarys_hits(client, small_index, options):
 
 def test_the_other_endpoints(client, small_index):
     assert get(client, "search", q="الشمسبة")["suggestion"] == "الشمسية"
-    assert get(client, "search") == {"hits": [], "total": 0, "suggestion": None}
+    assert get(client, "search") == {"hits": [], "total": 0, "facets": {}, "notes": [], "suggestion": None}
     assert get(client, "complete", q="الطا", k=1) == {"completions": ["الطاقة"]}
     assert get(client, "similar", id="sun")["hits"][0]["id"] == "atom"
     assert get(client, "info")["documents"] == len(small_index)
@@ -61,7 +61,7 @@ def test_an_odd_id_and_markup_come_back_as_they_were(client, small_index, hostil
         ("search?q=x&k=ten", 422, "k: "),
         ("search?q=x&offset=-1", 422, "offset: "),
         ("search?q=" + "x" * 2001, 422, "2000"),
-        ("search?q=" + "%2Bx+" * 65, 400, "operators"),
+        ("search?q=" + "%2Bx+" * 257, 400, "operators"),
         ("search?q=x&unit=stem", 400, "stem"),
         ("search?q=x&model=lsi", 400, "lsi"),
         ("complete?q=x&k=21", 422, "k: "),
@@ -112,7 +112,13 @@ def test_commits_show_at_once_but_never_within_a_request(new_index, monkeypatch)
         patch.setattr(api, "parse_query", parse_during_a_commit)
         answer = get(client, "search", q="=زرافة")
     assert ([hit["snippet"] for hit in answer["hits"]], answer["suggestion"]) == (["زرافة"], None)
-    assert get(client, "search", q="=زرافة") == {"hits": [], "total": 0, "suggestion": "=زرافق"}
+    assert get(client, "search", q="=زرافة") == {
+        "hits": [],
+        "total": 0,
+        "facets": {},
+        "notes": [],
+        "suggestion": "=زرافق",
+    }
 
 
 def test_a_lost_index_is_reported_without_its_path_and_a_new_one_is_served(new_index, caplog):
@@ -127,12 +133,11 @@ def test_a_lost_index_is_reported_without_its_path_and_a_new_one_is_served(new_i
 
 
 @pytest.mark.parametrize("text", ["", "- 1 -", "الطاقة الشمسية نظيفة"])
-def test_warming_up_counts_the_words_of_any_index(tmp_path, text):
-    from arsearch.retrieval.usage import _segments
-
+def test_warming_up_counts_the_words_of_any_index(tmp_path, text, monkeypatch):
     index = arsearch.build_index([{"id": "1", "title": "باب", "text": text}], tmp_path / "index", units="root")
     warm_up(index)
-    assert index.snapshot.parts[0].segment in _segments
+    monkeypatch.delattr("arsearch.retrieval.assist.usage._count")
+    assert index.complete("با") == ["باب"]
 
 
 def test_a_port_in_use_is_one_line(small_index):

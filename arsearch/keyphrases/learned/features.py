@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from arsearch.analysis.text import Text
+from arsearch.analysis.text import Text, title_and_body
 from arsearch.compute.kernels import Array, helper
 from arsearch.keyphrases.learned import runs
 from arsearch.keyphrases.learned.runs import COUNT, NONE, OPENS, WITH_PRONOUN
@@ -38,7 +38,8 @@ def document_scale(text: Text, document: int, rows: Array, count: int) -> tuple[
     highest = 1
     for row in range(count):
         highest = max(highest, rows[row, COUNT])
-    return text.bounds[2 * document + 2] - text.bounds[2 * document], highest
+    start, _, stop = title_and_body(text, document)
+    return stop - start, highest
 
 
 @helper

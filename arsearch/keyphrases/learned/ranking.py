@@ -56,7 +56,7 @@ def shipped_coefficients() -> Array:
 def choose_keyphrases(text: Text, quotas: Array, coefficients: Array | None = None) -> Chosen:
     """Return at most `quotas[d]` keyphrases of each document of a tagged text."""
     weights = shipped_coefficients() if coefficients is None else coefficients
-    lengths = np.diff(text.bounds[::2])
+    lengths = text.main_lengths
     quotas = np.minimum(quotas, 4 * lengths).astype(np.int32)
     expect(len(text.tokens) * 30e-6)
 

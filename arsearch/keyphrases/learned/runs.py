@@ -8,7 +8,7 @@ from arsearch.analysis import pieces
 from arsearch.analysis.grammar import ADJ, PROPN
 from arsearch.analysis.phrases import is_nominal, next_word
 from arsearch.analysis.pieces import FLAGS, FREQUENCY, KIND, STARTS_RUN, TERM
-from arsearch.analysis.text import Text
+from arsearch.analysis.text import Text, title_and_body
 from arsearch.compute.kernels import Array, helper
 
 MAX_WORDS = 4
@@ -43,7 +43,7 @@ class Candidates(NamedTuple):
 @helper
 def count_candidates(text: Text, document: int, found: Candidates) -> int:
     """Fill `found` for one document; return the number of candidates."""
-    start, body, stop = (text.bounds[2 * document], text.bounds[2 * document + 1], text.bounds[2 * document + 2])
+    start, body, stop = title_and_body(text, document)
     mask = 1
     while mask < MAX_WORDS * (stop - start):
         mask = 2 * mask + 1

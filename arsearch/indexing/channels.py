@@ -1,0 +1,100 @@
+"""The channels: one inverted file each. Indexing, planning and ranking all ask this table."""
+
+from collections.abc import Container, Iterable
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arsearch.analysis import pieces
+from arsearch.compute.kernels import Array, helper
+
+NO_SECOND = -1  # In place of a second key, for a list that has one.
+NO_CHANNEL = -1
+SPARE_KEYS = 65  # Room after each channel's last key for the values that fill its last block.
+
+
+class Source(Enum):
+    """What a channel posts."""
+
+    WORDS = auto()  # Each content word that has a key in the channel's column.
+    FIELD_WORDS = auto()  # Those outside the body, with their prominence in place of a frequency.
+    NOUN_PHRASES = auto()
+    KEYPHRASES = auto()
+
+
+class Channel(NamedTuple):
+    name: str
+    unit: str  # An index has the channel if it has this unit.
+    column: int  # Of `analysis.pieces`: where a word's key is.
+    weight: float  # In the default ranking.
+    source: Source = Source.WORDS
+    has_singles: bool = True  # Whether it has lists for one key,
+    has_pairs: bool = False  # and for two.
+    # Whether every content word has a key, so that a segment keeps it for each piece and operators can test it.
+    is_level: bool = False
+    # Whether it decides a short query, and is mostly noise in a long one.
+    is_damped: bool = False
+
+
+# An exact form also matches its lemma and its root, so the three add up in that order of merit.
+CHANNELS = (
+    Channel("form", "form", pieces.FORM, 0.45, is_level=True),
+    Channel("term", "term", pieces.TERM, 1.0, is_level=True),
+    Channel("root", "root", pieces.ROOT, 1.1, is_level=True),
+    Channel("vowels", "form", pieces.VOWELS, 0.6, is_damped=True),
+    Channel("field", "term", pieces.TERM, 1.5, Source.FIELD_WORDS, is_damped=True),
+    Channel("field_form", "form", pieces.FORM, 3.5, Source.FIELD_WORDS, is_damped=True),
+    Channel("phrase", "phrase", pieces.TERM, 0.8, Source.NOUN_PHRASES, False, True, is_damped=True),
+    Channel("keyphrase", "keyphrase", pieces.TERM, 0.06, Source.KEYPHRASES, has_pairs=True),
+)
+NUMBER_OF = {channel.name: number for number, channel in enumerate(CHANNELS)}
+FORM, TERM, ROOT, FIELD, PHRASE = (NUMBER_OF[name] for name in ("form", "term", "root", "field", "phrase"))
+LEVELS = tuple(number for number, channel in enumerate(CHANNELS) if channel.is_level)
+
+# The same facts as arrays, for kernels.
+COLUMN = np.array([channel.column for channel in CHANNELS])
+HAS_SINGLES = np.array([channel.has_singles for channel in CHANNELS])
+HAS_PAIRS = np.array([channel.has_pairs for channel in CHANNELS])
+# A level's row in a segment's table of keys.
+KEY_ROW = np.array([LEVELS.index(number) if number in LEVELS else NO_CHANNEL for number in range(len(CHANNELS))])
+# A channel's row in a segment's table of lengths. The levels count the same words, so they share one.
+LENGTH_ROW = np.unique([LEVELS[0] if c.is_level else n for n, c in enumerate(CHANNELS)], return_inverse=True)[1]
+_SINGLES_BEFORE, _PAIRS_BEFORE = (np.concatenate([[0], np.cumsum(flags)]) for flags in (~HAS_PAIRS, HAS_PAIRS))
+
+
+def level_among(channels: Container[int], wanted: int = TERM) -> int:
+    """Return the wanted level if it is among the channels, or else the best stand-in, or NO_CHANNEL."""
+    return next((channel for channel in (wanted, TERM, FORM, ROOT) if channel in channels), NO_CHANNEL)
+
+
+def pair_channels(channels: Iterable[int]) -> list[int]:
+    return [channel for channel in channels if CHANNELS[channel].has_pairs]
+
+
+@helper
+def _first_list(channel: int, span: int) -> int:
+    return (int(_SINGLES_BEFORE[channel]) + int(_PAIRS_BEFORE[channel]) * span) * span
+
+
+@helper
+def list_number(channel: int, first: Any, second: Any, keys: int) -> Any:
+    """Number the posting lists of a segment with this many keys, channel after channel.
+
+    Here and in `list_keys`, the keys and numbers are integers or int64 arrays.
+    """
+    span = keys + SPARE_KEYS
+    return _first_list(channel, span) + first * (span if HAS_PAIRS[channel] else 1) + second - NO_SECOND
+
+
+def list_keys(channel: int, numbers: Array, keys: int) -> tuple[Array, Array]:
+    """Return the first and second keys of some numbered lists."""
+    span = keys + SPARE_KEYS
+    first, rest = np.divmod(numbers - _first_list(channel, span), span if HAS_PAIRS[channel] else 1)
+    return first, rest + NO_SECOND
+
+
+def value_range(channel: int, keys: int, documents: int) -> tuple[int, int, int]:
+    """Return the values at which a channel's postings start, at which they end, and at which its filling ends."""
+    start, end = (list_number(channel, key, NO_SECOND, keys) * documents for key in (0, keys))
+    return start, end, _first_list(channel + 1, keys + SPARE_KEYS) * documents

@@ -1,0 +1,1 @@
+"""Help with a query: corrections, completions and similar documents."""

@@ -1,0 +1,142 @@
+"""Compute a posting list for each leaf that no stored list serves: a prefix, stop words, or a level not indexed.
+
+From then on it is a list like any other, to be intersected and scored.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arsearch.analysis.pieces import CONTENT_WORD
+from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
+from arsearch.compute.sets import distinct
+from arsearch.compute.strings import ABSENT
+from arsearch.indexing.channels import FORM, LENGTH_ROW, NO_CHANNEL, NO_SECOND, level_among, list_number
+from arsearch.indexing.postings import (
+    BLOCK,
+    Postings,
+    blocks_of,
+    concatenate,
+    gallop,
+    last_posting,
+    offset_in,
+    pack_postings,
+    prefetch_block,
+    seek,
+    tf_in,
+    within,
+)
+from arsearch.indexing.segment import Segment
+from arsearch.retrieval.matching.lists import Lists, Places
+from arsearch.retrieval.matching.prefixes import pieces_starting_with
+from arsearch.retrieval.matching.reading import MAX_COUNT, Reader, count_occurrences
+from arsearch.retrieval.query.plan import PREFIX_ROW, SEARCHED_FIELDS, Plan
+from arsearch.retrieval.query.resolving import Resolved
+
+# No channel has stop words, so a title such as من أنا stands out only by this.
+STOP_WORDS_IN_FIELD = 4
+
+
+def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, places: Places) -> list[Lists]:
+    """Return the parts' lists with the plan's computed ones, whose places and df are filled in."""
+    leaves, result = np.flatnonzero(plan.leaves["clause"] != ABSENT).tolist(), []
+    for lists, part in zip(parts, resolved.context.fields.parts, strict=True):
+        segment, packed, begin = part.segment, list[Postings](), BLOCK
+        reader = Reader.of(segment, resolved.scopes, places.keys_in(lists.part))
+        stride = (BLOCK // segment.size + 3) * segment.size  # Whole lists, with room for the filling of a block.
+        for leaf in leaves:
+            counts, clause = _counts(segment, reader, resolved, plan, leaf), plan.leaves["clause"][leaf]
+            counts[part.deleted] = 0
+            (documents,), origin = (counts != 0).nonzero(), len(packed) * stride
+            packed.append(_packed(segment, documents, counts, origin))
+            places.lists[lists.part, clause] = origin, begin, begin + len(documents)
+            plan.clauses["df"][clause] += len(documents)
+            begin += BLOCK * len(packed[-1].firsts)
+        result.append(lists._replace(computed=concatenate(packed)))
+    return result
+
+
+def matching_pieces(segment: Segment, plan: Plan, keys: Array, word: np.void) -> Array:
+    """Return the content words that are a word of a plan. `keys` are the plan's in the segment."""
+    found = [np.zeros(0, np.int64)]
+    for row, key, _ in plan.choices[word["first_choice"] : word["end_matching"]].tolist():
+        if row == PREFIX_ROW:
+            found.append(pieces_starting_with(segment, plan.keys, key))
+        elif keys[key] != ABSENT:
+            (own,) = (segment.text.keys[row] == keys[key]).nonzero()
+            found.append(own[segment.text.kinds[own] == CONTENT_WORD])
+    return distinct(np.concatenate(found))
+
+
+def tally(segment: Segment, channel: int, keys: Array) -> Array:
+    """Return how often each document has any of some keys, given in order, in a channel. It stops at 255."""
+    counts = np.zeros(segment.size, np.uint8)
+    origins = list_number(channel, keys.astype(np.int64), NO_SECOND, segment.keys.length) * segment.size
+    expect(len(origins) * (40e-6 + segment.size * 5e-9))
+    _tally(segment.postings, origins, np.empty_like(origins), counts)
+    return counts
+
+
+def _counts(segment: Segment, reader: Reader, resolved: Resolved, plan: Plan, number: int) -> Array:
+    """Count a leaf in each document: by the lists of a level where they can tell, and else by reading."""
+    leaf = plan.leaves[number]
+    words = plan.words[leaf["first_word"] : leaf["end_word"]]
+    content, channel = words[words["is_stop"] == 0], level_among(resolved.context.indexed, FORM)
+    is_posted = (
+        leaf["scope"] == SEARCHED_FIELDS
+        or segment.is_searched[reader.scopes.reshape(-1, reader.fields)[leaf["scope"]]].all()
+    )
+    if channel == NO_CHANNEL or not is_posted or not len(content):
+        counts, unsure = np.zeros(segment.size, np.uint8), np.arange(segment.size)
+    else:
+        counts, unsure = _posted_counts(segment, channel, matching_pieces(segment, plan, reader.keys, content[0]))
+        for word in content[1:]:
+            counts *= _posted_counts(segment, channel, matching_pieces(segment, plan, reader.keys, word))[0] != 0
+        if len(words) > 1 or leaf["scope"] != SEARCHED_FIELDS:
+            (unsure,) = (counts != 0).nonzero()
+    if len(unsure):
+        count_occurrences(reader, plan, number, unsure, counts, 0 if len(content) else STOP_WORDS_IN_FIELD)
+    return counts
+
+
+def _posted_counts(segment: Segment, channel: int, pieces: Array) -> tuple[Array, Array]:
+    """Count the pieces' keys in each document. Also return the documents where other pieces may add to that."""
+    keys = np.sort(segment.piece_keys(channel).take(pieces))
+    (starts,) = np.diff(keys, prepend=-1, append=-1).nonzero()
+    keys, sharing = keys[starts[:-1]], np.diff(starts)
+    shared = keys[sharing != segment.derived(_pieces_per_key, channel).take(keys)]
+    return tally(segment, channel, keys), (tally(segment, channel, shared) != 0).nonzero()[0] if len(shared) else shared
+
+
+def _pieces_per_key(segment: Segment, channel: int) -> Array:
+    keys = segment.piece_keys(channel)[segment.text.kinds == CONTENT_WORD]
+    return np.bincount(keys, minlength=segment.keys.length).astype(np.int32)
+
+
+def _packed(segment: Segment, documents: Array, counts: Array, origin: int) -> Postings:
+    values, tfs = np.empty(len(documents) + BLOCK, np.int64), np.empty(len(documents) + BLOCK, np.int32)
+    values[: len(documents)], tfs[: len(documents)] = documents + origin, counts.take(documents)
+    expect(len(documents) * 4e-6)
+    end = origin + segment.size + BLOCK + 1
+    return pack_postings(values, tfs, len(documents), end, segment.derived(_word_counts))
+
+
+def _word_counts(segment: Segment) -> Array:
+    return segment.contents.lengths[LENGTH_ROW[FORM]].astype(np.int32)
+
+
+@kernel
+def _tally(postings: Postings, origins: Array, blocks: Array, counts: Array) -> None:
+    block = 0
+    for number in range(len(origins)):
+        block = blocks[number] = gallop(postings, origins[number] - 1, block)
+    for number in range(len(origins)):
+        prefetch_block(postings, blocks[min(number + 8, len(blocks) - 1)])
+        origin = origins[number]
+        begin = last_posting(postings, origin - 1, blocks[number]) + 1
+        end = seek(postings, origin + len(counts), begin - 1)
+        for block in blocks_of(begin, end):
+            layout, first = postings.layouts[block], postings.firsts[block] - origin
+            for i in within(block, begin, end):
+                document = (first + offset_in(postings.data, layout, i)) & NON_NEGATIVE
+                counts[document] = min(counts[document] + tf_in(postings.data, layout, i), MAX_COUNT)

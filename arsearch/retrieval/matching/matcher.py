@@ -1,0 +1,153 @@
+"""Evaluate a resolved query's conditions, part by part.
+
+The condition that can narrow the documents most lists them, and the others only test those.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from arsearch.compute.kernels import Array
+from arsearch.compute.strings import ABSENT
+from arsearch.indexing.channels import CHANNELS, TERM, Source
+from arsearch.retrieval.matching.filters import passing
+from arsearch.retrieval.matching.lists import Lists, Places
+from arsearch.retrieval.matching.reading import Reader, having
+from arsearch.retrieval.matching.sets import intersection, union
+from arsearch.retrieval.query.filters import OneOf, Within
+from arsearch.retrieval.query.plan import CLAUSES, LEAVES, Plan
+from arsearch.retrieval.query.resolving import Conjunction, Resolved, Scored
+from arsearch.retrieval.query.tree import AllOf, AnyOf, Node, Not
+
+_IS_WITHIN_TERM = np.array([c.source is not Source.WORDS and c.column == CHANNELS[TERM].column for c in CHANNELS])
+
+
+def is_sparse(condition: Node) -> bool:
+    """Whether posting lists give its documents, so that its cost does not follow the segment's size."""
+    if isinstance(condition, AllOf | AnyOf):
+        return (any if isinstance(condition, AllOf) else all)(map(is_sparse, condition.nodes))
+    return isinstance(condition, Conjunction)
+
+
+class Matcher:
+    def __init__(
+        self, resolved: Resolved, plan: Plan, places: Places, lists: Sequence[Lists], reads_text: bool
+    ) -> None:
+        self.resolved, self.plan, self.places, self.lists = resolved, plan, places, lists
+        self.parts, self._reads_text = resolved.context.fields.parts, reads_text
+        self._readers: dict[int, Reader] = {}
+
+    def documents(self, part: int) -> Array:
+        """Return a part's live matches."""
+        return self.select(part, self.resolved.conditions)
+
+    def count(self, part: int) -> int:
+        conditions = self.resolved.conditions
+        if any(map(is_sparse, conditions)):
+            return len(self.documents(part))
+        return int(np.count_nonzero(self.allowed(part, conditions)))
+
+    def select(self, part: int, conditions: Sequence[Node]) -> Array:
+        """Return the live documents that meet all the conditions."""
+        ordered = sorted(conditions, key=lambda condition: not is_sparse(condition))
+        if not ordered or not is_sparse(ordered[0]):
+            return self.allowed(part, ordered).nonzero()[0]
+        return self.keep(part, ordered[1:], self._list(part, ordered[0]))
+
+    def keep(self, part: int, conditions: Sequence[Node], documents: Array) -> Array:
+        """Return those of the documents that are live and meet all the conditions."""
+        live = self.lists[part].live
+        documents = documents.compress(live.take(documents)) if len(live) else documents
+        for condition in conditions:
+            documents = self._keep(part, condition, documents)
+        return documents
+
+    def allowed(self, part: int, conditions: Sequence[Node]) -> Array:
+        """Flag the live documents that meet all the conditions. The result must not be changed."""
+        masks = [self._mask(part, condition) for condition in conditions]
+        if not masks or len(self.lists[part].live):
+            masks.append(self.parts[part].live)
+        mask = masks[0]
+        for other in masks[1:]:
+            mask = mask & other
+        return mask
+
+    def candidates(self, part: int, conjunction: int, among: Array | None = None) -> Array:
+        """Return the documents in a conjunction's lists, until the next call. Its phrases are yet to be read."""
+        return intersection(self.lists[part], self.plan, self.places, conjunction, among)
+
+    def leaves_to_read(self, conjunction: int) -> list[int]:
+        if not self._reads_text:
+            return []
+        leaves = self.plan.leaves[["conjunction", "is_read"]][: self.plan.sizes.item(LEAVES)].tolist()
+        return [number for number, (own, is_read) in enumerate(leaves) if is_read and own == conjunction]
+
+    def reader(self, part: int) -> Reader:
+        if part not in self._readers:
+            self._readers[part] = Reader.of(self.parts[part].segment, self.resolved.scopes, self.places.keys_in(part))
+        return self._readers[part]
+
+    def read(self, part: int, leaves: list[int], documents: Array, wanted: int | None = None) -> Array:
+        """Return the documents that have the leaves, or the first `wanted` of them. Their array is overwritten."""
+        for leaf in leaves if len(documents) else ():
+            most = wanted if wanted and leaf == leaves[-1] else len(documents)
+            documents = having(self.reader(part), self.plan, leaf, documents, most)
+        return documents
+
+    def _conjunction(self, part: int, number: int, among: Array | None) -> Array:
+        return self.read(part, self.leaves_to_read(number), self.candidates(part, number, among)).copy()
+
+    def _list(self, part: int, condition: Node) -> Array:
+        if isinstance(condition, Conjunction):
+            return self._conjunction(part, condition.number, None)
+        if isinstance(condition, AllOf):
+            return self.select(part, condition.nodes)
+        return self._mask(part, condition).nonzero()[0]
+
+    def _keep(self, part: int, condition: Node, documents: Array) -> Array:
+        match condition:
+            case _ if not len(documents):
+                return documents
+            case Conjunction():
+                return self._conjunction(part, condition.number, documents)
+            case AllOf():
+                return self.keep(part, condition.nodes, documents)
+            case AnyOf():
+                rest = self.keep(part, [Not(child) for child in condition.nodes], documents)
+                return _without(documents, rest)
+            case Not():
+                return _without(documents, self._keep(part, condition.node, documents))
+        return documents.compress(self._mask(part, condition).take(documents))
+
+    def _mask(self, part: int, condition: Node) -> Array:
+        match condition:
+            case OneOf() | Within():
+                return passing(self.parts[part].segment, condition)
+            case Scored():
+                return union(self.lists[part], self.plan, self.places, self._scoring_clauses[condition.by_plain_word])
+            case Not():
+                return ~self._mask(part, condition.node)
+            case AllOf() if not is_sparse(condition):
+                return self.allowed(part, condition.nodes)
+        mask = np.zeros(self.lists[part].documents, bool)
+        for child in condition.nodes if isinstance(condition, AnyOf) else (condition,):
+            if is_sparse(child):
+                mask[self._list(part, child)] = True
+            else:
+                mask |= self._mask(part, child)
+        return mask
+
+    @cached_property
+    def _scoring_clauses(self) -> tuple[Array, Array]:
+        """All the clauses that rank, and those of plain words, less the ones that can add no document."""
+        clauses = self.plan.clauses[: self.plan.sizes.item(CLAUSES)]
+        ranks = (clauses["count"] > 0) & (clauses["df"] > 0)
+        if TERM in self.resolved.context.ranked:
+            ranks &= ~_IS_WITHIN_TERM[clauses["channel"]] | (clauses["first"] == ABSENT)
+        return ranks.nonzero()[0], (ranks & (clauses["is_loose"] != 0)).nonzero()[0]
+
+
+def _without(documents: Array, some: Array) -> Array:
+    """Return the documents less some of them."""
+    return np.delete(documents, documents.searchsorted(some)) if len(some) else documents

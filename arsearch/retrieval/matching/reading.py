@@ -1,0 +1,185 @@
+"""Find a leaf's words in stored tokens, which stand in for positions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arsearch.analysis import pieces
+from arsearch.analysis.text import BODY_SPAN
+from arsearch.compute.intrinsics import lowest_bit, prefetch
+from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
+from arsearch.compute.strings import ABSENT, Strings
+from arsearch.indexing.segment import Segment, StoredText, piece_at
+from arsearch.retrieval.fields import Field
+from arsearch.retrieval.matching.prefixes import starts_with
+from arsearch.retrieval.query.plan import PREFIX_ROW, Plan
+from arsearch.retrieval.query.tree import IN_ORDER
+
+MAX_UNORDERED_WORDS = 62  # One integer flags them. More are sought in order.
+AHEAD = 4  # Documents, between one step of fetching and the next.
+NO_COUNTS = np.zeros(0, np.uint8)
+MAX_COUNT = 255
+
+
+class Reader(NamedTuple):
+    """A segment's text, ready for one plan."""
+
+    text: StoredText
+    width: int
+    segment_keys: Strings
+    piece_keys: Array  # `text.keys`, level after level
+    fields: int
+    scopes: Array  # bool: for each scope, a flag for each field
+    keys: Array  # int64: the number in the segment of each of the plan's
+
+    @classmethod
+    def of(cls, segment: Segment, scopes: Sequence[Field], keys: Array) -> "Reader":
+        flags = searched = segment.is_searched
+        if scopes:
+            flags = np.concatenate([searched, *(field.scope(segment) for field in scopes)])
+        return cls(segment.text, segment.width, segment.keys, segment.text.keys.ravel(), len(searched), flags, keys)
+
+
+def having(reader: Reader, plan: Plan, leaf: int, documents: Array, wanted: int) -> Array:
+    """Move the first `wanted` documents that have a leaf to the front of their array, and return them."""
+    if not mode.compiled:
+        _expect_reading(reader, documents)
+    return documents[: _read(reader, plan, leaf, documents, wanted, NO_COUNTS, 0)]
+
+
+def count_occurrences(reader: Reader, plan: Plan, leaf: int, documents: Array, counts: Array, bonus: int) -> None:
+    """Set each document's place in `counts` (uint8). An occurrence outside the body counts `bonus` more."""
+    _expect_reading(reader, documents)
+    _read(reader, plan, leaf, documents, len(documents), counts, bonus)
+
+
+def _expect_reading(reader: Reader, documents: Array) -> None:
+    expect(len(documents) * int(reader.text.bounds[-1]) / len(reader.text.first_spans) * 2e-6)
+
+
+@kernel
+def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int, counts: Array, bonus: int) -> int:
+    text, leaf, kept = reader.text, plan.leaves[number], 0
+    most = MAX_COUNT if len(counts) else 1
+    for i in range(len(documents)):
+        _fetch_ahead(reader, documents, i)
+        document, count = documents[i], 0
+        for span in range(text.first_spans[document], text.first_spans[document + 1]):
+            position, stop = text.bounds[span], text.bounds[span + 1] - 1
+            while count < most and position < stop and is_in_scope(reader, leaf, span):
+                position = next_occurrence(reader, plan, leaf, position, stop)[1] + 1
+                if position <= stop:
+                    count += 1 + bonus * (span != text.first_spans[document] + BODY_SPAN)
+        if len(counts):
+            counts[document] = min(count, MAX_COUNT)
+        elif count:
+            documents[kept] = document
+            kept += 1
+            if kept == wanted:
+                break
+    return kept
+
+
+@helper
+def is_in_scope(reader: Reader, leaf: Row, span: int) -> bool:
+    return reader.scopes[leaf.scope * reader.fields + reader.text.field_of[span]]
+
+
+@helper
+def _fetch_ahead(reader: Reader, documents: Array, i: int) -> None:
+    """A document's tokens are three loads away, each of which would miss the cache."""
+    text, last = reader.text, len(documents) - 1
+    prefetch(text.first_spans, documents[min(i + 3 * AHEAD, last)])
+    span = text.first_spans[documents[min(i + 2 * AHEAD, last)]]
+    prefetch(text.bounds, span)
+    prefetch(text.field_of, span)
+    start = (text.bounds[text.first_spans[documents[min(i + AHEAD, last)]]] * reader.width) >> 3
+    prefetch(text.tokens, start)
+    prefetch(text.tokens, start + 64)
+
+
+@helper
+def is_word(reader: Reader, plan: Plan, word: Row, end_choice: int, piece: int) -> bool:
+    """Whether a piece matches one of a word's choices, up to `end_choice`. Only a stop word matches a stop word."""
+    for number in range(word.first_choice, end_choice):
+        choice = plan.choices[number]
+        if choice.row == PREFIX_ROW:
+            is_match = starts_with(reader.text, reader.segment_keys, piece, plan.keys, choice.key)
+        else:
+            key = reader.keys[choice.key]
+            is_match = key != ABSENT and reader.text.keys[choice.row, piece] == key
+        if is_match:
+            return reader.text.kinds[piece] == pieces.CONTENT_WORD or word.is_stop != 0
+    return False
+
+
+@helper
+def next_word(reader: Reader, plan: Plan, word: Row, end_choice: int, position: int, stop: int) -> int:
+    """Return the first position, from the given one up to `stop`, at which a word stands; or `stop`."""
+    choice, other = plan.choices[word.first_choice], plan.choices[end_choice - 1]
+    # Most words have a key or two, and a tight loop passes over the tokens that have neither.
+    is_simple = end_choice - word.first_choice <= 2 and choice.row != PREFIX_ROW
+    keys = reader.piece_keys[max(choice.row, 0) * len(reader.text.kinds) :]
+    other_keys = reader.piece_keys[max(other.row, 0) * len(reader.text.kinds) :]
+    key, other_key = reader.keys[choice.key], reader.keys[other.key]
+    while position < stop:
+        piece = piece_at(reader.text, reader.width, position)
+        is_likely = not is_simple or keys[piece] == key or other_keys[piece] == other_key
+        if is_likely and is_word(reader, plan, word, end_choice, piece):
+            break
+        position += 1
+    return position
+
+
+@helper
+def next_occurrence(reader: Reader, plan: Plan, leaf: Row, position: int, stop: int) -> tuple[int, int]:
+    """Return the first and last position of a leaf's next occurrence in a span that ends at `stop`; or `stop` twice."""
+    words = plan.words[leaf.first_word : leaf.end_word]
+    is_ordered = leaf.slop == IN_ORDER or len(words) > MAX_UNORDERED_WORDS
+    while position < stop and len(words):
+        if is_ordered:
+            position = next_word(reader, plan, words[0], words[0].end_matching, position, stop)
+            last = _end_in_order(reader, plan, words, position, stop)
+        else:
+            last = _end_in_any_order(reader, plan, words, leaf.slop, position, stop)
+        if last < stop:
+            return position, last
+        position += 1
+    return stop, stop
+
+
+@helper
+def _end_in_order(reader: Reader, plan: Plan, words: Array, position: int, stop: int) -> int:
+    """Given the first word's position, return the last's, or `stop`. Punctuation and line breaks may come between."""
+    for number in range(1, len(words)):
+        word, has_pause = words[number], False
+        position += 1
+        while position < stop and reader.text.kinds[piece_at(reader.text, reader.width, position)] < pieces.STOP_WORD:
+            has_pause |= reader.text.kinds[piece_at(reader.text, reader.width, position)] < pieces.SPACE
+            position += 1
+        if position >= stop or (word.follows_pause and not has_pause):
+            return stop
+        if not is_word(reader, plan, word, word.end_matching, piece_at(reader.text, reader.width, position)):
+            return stop
+    return position
+
+
+@helper
+def _end_in_any_order(reader: Reader, plan: Plan, words: Array, slop: int, start: int, stop: int) -> int:
+    """Return where all the words have been met, from one at `start`, with at most `slop` others; or `stop`."""
+    missing = (1 << len(words)) - 1
+    for position in range(start, stop):
+        piece, untried = piece_at(reader.text, reader.width, position), missing
+        while untried:
+            word = words[lowest_bit(untried) & NON_NEGATIVE]
+            if is_word(reader, plan, word, word.end_matching, piece):
+                break
+            untried &= untried - 1
+        missing ^= untried & -untried
+        if not missing:
+            return position
+        slop -= untried == 0 and reader.text.kinds[piece] >= pieces.STOP_WORD
+        if slop < 0 or (position == start and not untried):
+            break
+    return stop

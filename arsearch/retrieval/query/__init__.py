@@ -1,0 +1,1 @@
+"""Text into a tree, and the tree, resolved once against a snapshot, into a plan."""

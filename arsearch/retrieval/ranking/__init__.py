@@ -1,0 +1,1 @@
+"""The formulas, and the kernel that finds the best documents by them."""

@@ -1,0 +1,1 @@
+"""Read the best documents again, for evidence that the inverted files do not hold."""

@@ -1,0 +1,1 @@
+"""Collect the matches, in order or in counts, and show them."""

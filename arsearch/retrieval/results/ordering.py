@@ -1,0 +1,58 @@
+"""Give each document one number for its value of a field, by which all of a snapshot's documents compare."""
+
+from typing import Any
+
+import numpy as np
+
+from arsearch.compute.kernels import Array
+from arsearch.indexing.schema.columns import Column
+from arsearch.indexing.schema.dates import YEAR
+from arsearch.indexing.schema.values import Kind
+from arsearch.indexing.segment import Segment
+from arsearch.retrieval.fields import Field
+from arsearch.retrieval.ranking.engine import Engine
+
+MISSING = np.inf
+
+
+def order_of(engine: Engine, field: Field, is_descending: bool = False) -> list[Array]:
+    """Return each part's numbers, least first. Of several values the first in that order counts; none comes last."""
+    return engine.derived(_order, field, is_descending)
+
+
+def value_orders(segment: Segment, field: Field) -> list[tuple[Any, ...]]:
+    """Return `Value.order` for each of a field's values."""
+    return segment.derived(_value_orders, field.identity)
+
+
+def _order(engine: Engine, field: Field, is_descending: bool) -> list[Array]:
+    columns = [field.column(segment) for segment in engine.segments]
+    if all(column is None or column.is_numeric for column in columns):
+        # These need no common numbering, so a commit leaves the older segments' as they are.
+        return [segment.derived(_numeric_order, field.identity, is_descending) for segment in engine.segments]
+    orders = [value_orders(segment, field) for segment in engine.segments]
+    rank_of = {order: rank for rank, order in enumerate(sorted({order for own in orders for order in own}))}
+    return [
+        _by_document(segment, column, np.array([rank_of[order] for order in own], np.float64), is_descending)
+        for segment, column, own in zip(engine.segments, columns, orders, strict=True)
+    ]
+
+
+def _value_orders(segment: Segment, field: Field) -> list[tuple[Any, ...]]:
+    column = field.column(segment)
+    return [value.order(field.is_month_first) for value in column.values] if column else []
+
+
+def _numeric_order(segment: Segment, field: Field, is_descending: bool) -> Array:
+    column, numbers = field.column(segment), np.zeros(0)
+    if column:
+        moments = column.moments(field.is_month_first)
+        numbers = np.where(column.kinds == Kind.DATE, (moments + column.readings[:, 2]) / YEAR, moments)
+    return _by_document(segment, column, numbers, is_descending)
+
+
+def _by_document(segment: Segment, column: Column | None, numbers: Array, is_descending: bool) -> Array:
+    order = np.full(segment.size, MISSING)
+    if column:
+        np.minimum.at(order, column.documents, (-numbers if is_descending else numbers)[column.codes])
+    return order

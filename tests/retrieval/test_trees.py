@@ -1,0 +1,149 @@
+"""Random query trees against a naive scan."""
+
+import random
+from collections import Counter
+
+import naive
+import pytest
+import trees
+from corpora import random_document, ranking
+
+from arsearch import parse_query
+from arsearch.compute.kernels import pinned
+from arsearch.indexing.schema.folding import collation_key
+from arsearch.retrieval import request
+from arsearch.retrieval.ranking import engine
+
+
+@pytest.fixture
+def changed(build):
+    """An index of several segments, with deleted documents; and its live documents."""
+
+    def changed(rng, size, **options):
+        live = {f"d{i}": random_document(rng, f"d{i}") for i in range(size)}
+        index = build(*live.values(), **options)
+        later = [random_document(rng, f"d{i}") for i in rng.sample(range(size * 5 // 4), size // 4)]
+        index.add(later)
+        return index, live | {document.id: document for document in later}
+
+    return changed
+
+
+@pytest.mark.parametrize("units", ["all", "term", "form", "root"])
+def test_matches_totals_facets_order_and_highlights(units, changed, both_ways):
+    rng = random.Random(units)
+    index, live = changed(rng, 40, units=units)
+    for _ in range(40):
+        tree = trees.random_query(rng)
+        query, expected = parse_query(tree.text), [d for d in live.values() if tree.matches(d)]
+        hits = index.search(query, 100)
+        assert {hit.id for hit in hits} == {document.id for document in expected}, tree.text
+        assert ranking(hits) == sorted(ranking(hits), key=lambda pair: pair[::-1], reverse=True)
+        page = index.search(query, 3)
+        assert ranking(page) == ranking(hits)[:3] and page.total == len(expected), tree.text
+        authors = Counter(name for document in expected for name in document.metadata.get("author", ()))
+        assert list(page.facets("author").items()) == sorted(
+            authors.items(), key=lambda p: (-p[1], collation_key(p[0]))
+        )
+        by_year = sorted(hits, key=lambda hit: -hit.metadata.get("year", 0))
+        assert ranking(index.search(query, 7, sort="-year")) == ranking(by_year[:7]), tree.text
+        for hit in page:
+            assert hit.highlighted_text.highlights == trees.merged(tree.marks("text", hit.text)), tree.text
+            assert hit.highlighted_title.highlights == trees.merged(tree.marks("title", hit.title)), tree.text
+        lines = [(line.id, line.field, line.start, line.end) for line in index.concordance(query)]
+        marks = ((d.id, f, trees.merged(tree.marks(f, text))) for d in expected for f, text in naive.spans(d))
+        assert sorted(lines) == sorted((name, field, *mark) for name, field, own in marks for mark in own), tree.text
+
+
+def test_an_operator_never_adds_hits_and_only_a_plus_frees_plain_words(changed):
+    rng = random.Random(3)
+    index, live = changed(rng, 60)
+    for _ in range(60):
+        plain, tree = " ".join(rng.sample(trees.CONTENT, 2)), trees.random_leaf(rng)
+        alone = {hit.id for hit in index.search(plain, 100, strict=True)}
+        meeting = {name for name, document in live.items() if tree.matches(document)}
+        for sign, expected in (("", alone & meeting), ("-", alone - meeting), ("+", meeting)):
+            hits = index.search(parse_query(f"{plain} {sign}{tree.text}"), 100, strict=True)
+            assert {hit.id for hit in hits} == expected and hits.total == len(expected), (plain, sign, tree.text)
+        each = {
+            name
+            for name, d in live.items()
+            if all(trees.words("", trees.in_order(w)).matches(d) for w in plain.split())
+        }
+        assert {hit.id for hit in index.search(plain, 100, match="all", strict=True)} == each
+        assert {hit.id for hit in index.search(plain, 100, sort="year", strict=True)} == each
+
+
+@pytest.mark.parametrize(("few_tokens", "dense"), [(0, 300), (10**9, 1), (0, 1)])
+def test_every_way_to_the_best_matches_gives_the_head_of_the_whole_ranking(few_tokens, dense, changed, monkeypatch):
+    rng = random.Random(dense)
+    with pinned(compiled=True):
+        index, _ = changed(rng, 4000)
+        queries = [parse_query(f"{trees.random_query(rng).text} {rng.choice(['', *trees.CONTENT])}") for _ in range(60)]
+        whole = [ranking(index.search(query, len(index))[:5]) for query in queries]
+        monkeypatch.setattr(request, "FEW_TOKENS", few_tokens)
+        monkeypatch.setattr(engine, "DENSE_MATCHES", dense)
+        assert [ranking(index.search(query, 5)) for query in queries] == whole
+        assert list(map(ranking, index.search_many(queries, 5))) == whole
+
+
+def test_groups_and_several_sort_keys_agree_with_python(changed):
+    rng = random.Random(8)
+    index, _ = changed(rng, 80)
+
+    def first_author(hit):
+        return min(map(collation_key, hit.metadata.get("author", ())), default="\uffff")
+
+    for _ in range(20):
+        query = parse_query(trees.random_tree(rng).text)
+        hits = list(index.search(query, 200))
+        expected = sorted(hits, key=lambda hit: (first_author(hit), -hit.metadata.get("year", 0)))
+        assert ranking(index.search(query, 9, sort="author,-year", offset=2)) == ranking(expected[2:11])
+        groups = {}
+        for hit in hits:
+            groups.setdefault(hit.metadata.get("year", hit.id), []).append(hit)
+        grouped = index.search(query, 4, group="year")
+        assert [(hit.id, hit.group_size) for hit in grouped] == [(own[0].id, len(own)) for own in groups.values()][:4]
+        assert grouped.total == len(groups)
+
+
+HOSTILE = [
+    "aءbاcتdثeج",
+    "a1",
+    "ك",
+    "1",
+    ".",
+    " ",
+    "ﷺ",
+    "ﷻ",
+    "ـ",
+    "\u064e",
+    "و ",
+    "عبدالله",
+    "ا" * 70,
+    "\U00020000",
+    "㌀",
+    "*",
+]
+
+
+def test_hostile_shapes_of_text_stay_within_every_kernel_s_arrays(build):
+    """Tests compile kernels with bounds checks."""
+    rng = random.Random(4)
+
+    def text():
+        return "".join(rng.choice(HOSTILE) * rng.choice([1, 1, 1, 2, 21, 90]) for _ in range(rng.randint(1, 6)))
+
+    with pinned(compiled=True):
+        texts = [text() for _ in range(40)]
+        index = build(*({"id": str(i), "title": text(), "text": own, "note": text()} for i, own in enumerate(texts)))
+        assert [document.text for document in index] == texts
+        assert list(map(ranking, index.search_many(texts * 3))) == [ranking(index.search(own)) for own in texts * 3]
+        for own in texts:
+            for typed in (f'"{own}"', f'"{own}"~3', f"+{own}*", f"root:{own}", f"note:{own}", f"{own} -{own}"):
+                if typed.count("*") < 100:
+                    hits = index.search(parse_query(typed), 3, match=rng.choice(["any", "all"]))
+                    assert all(
+                        hit.highlighted_text.text == hit.text and hit.text_passage.text in hit.text for hit in hits
+                    )
+            assert all(completion != own for completion in index.complete(own))
