@@ -15,6 +15,7 @@ from arsearch.indexing.families import delete_named, drop_outdated_pieces
 from arsearch.indexing.manifest import FORMAT, MANIFEST
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.synonyms import SynonymSource
 from arsearch.indexing.units import UNITS, FieldChoice, Settings
 from arsearch.indexing.writer import Writer, transaction
 from arsearch.retrieval.assist.completions import complete
@@ -200,6 +201,7 @@ class Index:
             "units": list(self.units),
             "tagger": snapshot.manifest.settings.tagger,
             "fields": self._described_fields(),
+            "synonyms": len(snapshot.manifest.synonyms),
             "segments": len(snapshot.parts),
             "bytes": sum(part.segment.bytes for part in snapshot.parts),
             "commits": snapshot.manifest.generation,
@@ -236,6 +238,12 @@ class Index:
             self._snapshot = writer.commit()
         return deletion.documents
 
+    def set_synonyms(self, synonyms: SynonymSource, *, wait: float | None = None) -> None:
+        """Replace the index's synonyms by those of a file, or by some groups, in one commit."""
+        with self._lock, transaction(self.path, previous=self.snapshot, wait=wait) as writer:
+            writer.set_synonyms(synonyms)
+            self._snapshot = writer.commit()
+
     def refresh(self) -> bool:
         """Move to the last commit; return whether there was a newer one. Hits in hand stay valid."""
         with self._lock:
@@ -266,6 +274,7 @@ def build_index(
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
     fields: FieldChoice | None = None,
+    synonyms: SynonymSource | None = None,
     overwrite: bool = False,
     wait: float | None = None,
 ) -> Index:
@@ -275,6 +284,7 @@ def build_index(
         if not overwrite and (folder / MANIFEST).exists():
             raise InputError(f"{folder} is already an index: open it, or pass overwrite=True")
         writer.configure(settings)
+        writer.set_synonyms(synonyms)
         _add(writer, documents, row_numbers=True)
         return Index(writer.commit())
 

@@ -11,6 +11,7 @@ from arsearch.indexing.families import delete_named
 from arsearch.indexing.ingest import Build, Progress, Summary, build_tasks, counted, ingest
 from arsearch.indexing.ledger import read_ledger, with_digest
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.synonyms import SynonymSource
 from arsearch.indexing.units import FieldChoice
 from arsearch.indexing.writer import transaction
 from arsearch.sources import ReadOptions
@@ -23,6 +24,7 @@ def index_files(
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
     fields: FieldChoice | None = None,
+    synonyms: SynonymSource | None = None,
     options: ReadOptions | None = None,
     reset_options: bool = False,
     prune: bool = False,
@@ -51,9 +53,14 @@ def index_files(
                 f"{folder} keeps the units, tagger and fields that it was made with: change them with arsearch rebuild"
             )
         writer.configure(settings)
+        known = writer.manifest.synonyms
+        writer.set_synonyms(synonyms)
         writer.merges = not scheduler  # A merge would bring the workers' documents through this process.
         given = options or ReadOptions()
-        return ingest(writer, named, given, prune=prune, overrule=replace, remember=not reset_options, build=build)
+        summary = ingest(writer, named, given, prune=prune, overrule=replace, remember=not reset_options, build=build)
+        if writer.manifest.synonyms != known and not writer.is_new and not writer.committed:
+            writer.commit()
+        return summary
 
 
 def _as_list(sources: PathLike | Sequence[PathLike]) -> Sequence[PathLike]:
@@ -78,6 +85,7 @@ def rebuild_index(
     units: str | Sequence[str] | None = None,
     tagger: str | None = None,
     fields: FieldChoice | None = None,
+    synonyms: SynonymSource | None = None,
     progress: Progress | None = None,
     wait: float | None = None,
 ) -> int:
@@ -87,6 +95,7 @@ def rebuild_index(
     """
     with transaction(Path(path).absolute(), wait=wait) as writer:
         writer.configure(writer.manifest.settings.updated(units, tagger, fields))
+        writer.set_synonyms(synonyms)
         writer.parts = writer.build(counted((entry for part in writer.parts for entry in part.entries()), progress))
         writer.ledger.set_records({source: with_digest(record) for source, record in writer.ledger.records.items()})
         return writer.commit().documents

@@ -14,6 +14,7 @@ from arsearch.cli.options import (
     index_option,
     json_option,
     scheduler_option,
+    synonyms_option,
     tagger_option,
     units_option,
 )
@@ -40,6 +41,7 @@ wait_option = click.option(
 @units_option
 @tagger_option
 @fields_option
+@synonyms_option
 @field_options
 @click.option(
     "--passages", type=click.IntRange(0), metavar="N", help="Cut documents into passages of about N words; 0 for whole."
@@ -56,6 +58,7 @@ def index(
     units: str | None,
     tagger: str | None,
     fields: str | None,
+    synonyms: Path | None,
     reset_options: bool,
     replace: bool,
     prune: bool,
@@ -71,6 +74,7 @@ def index(
             units=units,
             tagger=tagger,
             fields=fields,
+            synonyms=synonyms,
             options=ReadOptions(**reading),
             reset_options=reset_options,
             prune=prune,
@@ -148,11 +152,19 @@ def export(index_path: Path) -> None:
 @units_option
 @tagger_option
 @fields_option
+@synonyms_option
 @wait_option
-def rebuild(index_path: Path, units: str | None, tagger: str | None, fields: str | None, wait: float | None) -> None:
+def rebuild(
+    index_path: Path,
+    units: str | None,
+    tagger: str | None,
+    fields: str | None,
+    synonyms: Path | None,
+    wait: float | None,
+) -> None:
     """Analyse the stored text anew, and clear deleted text from the disk."""
     with showing_warnings(), progress_bar("Rebuilding documents") as progress:
         documents = maintenance.rebuild_index(
-            index_path, units=units, tagger=tagger, fields=fields, progress=progress, wait=wait
+            index_path, units=units, tagger=tagger, fields=fields, synonyms=synonyms, progress=progress, wait=wait
         )
     note(f"Rebuilt {index_path}: {plural(documents, 'document')}.")

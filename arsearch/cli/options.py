@@ -45,6 +45,11 @@ tagger_option = click.option(
 fields_option = click.option(
     "--fields", metavar="F^W,F...", help="The fields to search, with weights: name^3,brand.  [default: all text]"
 )
+synonyms_option = click.option(
+    "--synonyms",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Keep this file's synonyms with the index: a group a line, parted by commas.",
+)
 match_option = click.option(
     "--match",
     type=click.Choice(("any", "all"), case_sensitive=False),

@@ -11,6 +11,7 @@ from arsearch.analysis.lexicon import load_lexicon
 from arsearch.analysis.model import WEIGHTS
 from arsearch.errors import DamagedIndexError, IncompatibleIndexError, MissingIndexError, StorageError
 from arsearch.indexing.storage import StoredFile, replace_file, sync_folder, was_committed, write_synced
+from arsearch.indexing.synonyms import Synonyms
 from arsearch.indexing.units import Settings
 from arsearch.keyphrases.learned.ranking import COEFFICIENTS
 
@@ -40,6 +41,7 @@ class Manifest:
     deleted: dict[str, list[int]] = field(default_factory=dict)
     sources: StoredFile | None = None
     format: int = FORMAT  # Of its segments.
+    synonyms: Synonyms = ()
 
     @property
     def file_names(self) -> set[str]:
@@ -84,6 +86,7 @@ def _parsed(folder: Path, data: bytes) -> Manifest:
         commit["deleted"],
         commit["sources"] and StoredFile(*commit["sources"]),
         stored["format"],
+        tuple(map(tuple, commit.get("synonyms", ()))),
     )
 
 

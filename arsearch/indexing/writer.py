@@ -27,6 +27,7 @@ from arsearch.indexing.storage import (
     was_committed,
     write_lock,
 )
+from arsearch.indexing.synonyms import SynonymSource, read_synonyms
 from arsearch.indexing.units import Settings
 from arsearch.sources import INDEX_MARKER
 
@@ -58,6 +59,11 @@ class Writer:
     def configure(self, settings: Settings) -> None:
         """Adopt settings, this analyser and this format. Every segment must then be built anew."""
         self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint(), format=FORMAT)
+
+    def set_synonyms(self, synonyms: SynonymSource | None) -> None:
+        """Replace the synonyms, unless None is given. They apply to queries, so no segment changes."""
+        if synonyms is not None:
+            self.manifest = replace(self.manifest, synonyms=read_synonyms(synonyms))
 
     def open_parts(self, files: Iterable[StoredFile]) -> list[Part]:
         """Open segments that were written just now, and so need not be read through."""

@@ -10,10 +10,12 @@ from arsearch.compute.threads import cores, parallel_map, spans
 from arsearch.errors import InputError
 from arsearch.indexing.channels import CHANNELS, NO_CHANNEL, level_among
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.retrieval.assist.corrections import corrected
+from arsearch.retrieval.assist.synonyms import with_synonyms
 from arsearch.retrieval.matching.lists import locate
-from arsearch.retrieval.query.plan import ENDS_QUERY, IS_LOOSE, RANKS, Leaf, pack_leaf
+from arsearch.retrieval.matching.matcher import Matcher
 from arsearch.retrieval.query.planner import NO_LOOSE_WORD, ONE_WORD, plan_leaves
-from arsearch.retrieval.query.tree import Query, check_length
+from arsearch.retrieval.query.tree import Query, as_query, check_length
 from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
@@ -56,6 +58,7 @@ class Searcher:
     def __init__(self, snapshot: Snapshot, previous: "Searcher | None" = None) -> None:
         snapshot.manifest.require_this_analyser(snapshot.folder)
         self.engine: Engine = Engine(snapshot, previous.engine if previous else None)
+        self._has_synonyms = bool(snapshot.manifest.synonyms)
         self._prepared: dict[tuple[str, str], Prepared] = {}
 
     def prepared(
@@ -116,29 +119,43 @@ class Searcher:
         return [hits for task in tasks for hits in task]
 
     def request(self, query: str | Query, prepared: Prepared, options: Options = USUAL) -> Request:
-        return Request(self.engine, prepared, query, options.where, options.needs_all)
+        return self._planned(query, prepared, options, lasts=True)[0]
+
+    def _planned(
+        self, query: str | Query, prepared: Prepared, options: Options, lasts: bool
+    ) -> tuple[Request, Matcher]:
+        """The default ranking adds synonyms, and replaces a plain word that no document has by what was meant."""
+        engine, needs_all, is_default = self.engine, options.needs_all, prepared.ranking.is_default
+        widened = with_synonyms(engine, as_query(query)) if is_default and self._has_synonyms else query
+        request = Request(engine, prepared, widened, options.where, needs_all)
+        matcher = request.matcher if lasts else request.new_matcher(lasts=False)
+        if request.lacks_word and is_default and not options.strict:
+            meant, notes = corrected(engine, as_query(widened))
+            request = Request(engine, prepared, meant, options.where, needs_all, notes)
+            matcher = request.matcher
+        return request, matcher
 
     def _rank_plain(self, texts: Sequence[str], k: int, prepared: Prepared, options: Options) -> list[Ranked | None]:
         """Rank plain texts in one plan. Give None for those that need more than their words' lists."""
         engine, ranking = self.engine, prepared.ranking
-        leaves = _plain_leaf(prepared.context.plain_level) * len(texts)
-        plan, found = plan_leaves(texts, leaves, prepared.policy)
-        places, _ = locate(engine.lists, plan)
         rankings: list[Ranked | None] = [None] * len(texts)
-        if k:
-            rankings[:] = engine.rank(prepared.scoring, Located(plan, places, engine.lists), k)
-        if found & NO_LOOSE_WORD or (found & ONE_WORD and ranking.widens_single_word):
-            words = plan.queries["loose_words"][: len(texts)].tolist()
-            rankings = [
-                own if count > ranking.widens_single_word else None for own, count in zip(rankings, words, strict=True)
-            ]
+        if not k or (self._has_synonyms and ranking.is_default):
+            return rankings
+        plan, found = plan_leaves(texts, prepared.plain_leaf * len(texts), prepared.policy)
+        places, lacks_word = locate(engine.lists, plan)
+        rankings[:] = engine.rank(prepared.scoring, Located(plan, places, engine.lists), k)
+        forgives = lacks_word and ranking.is_default and not options.strict
+        if forgives or found & NO_LOOSE_WORD or (found & ONE_WORD and ranking.widens_single_word):
+            for place, (words, lacks) in enumerate(plan.queries[["loose_words", "lacks_word"]][: len(texts)].tolist()):
+                if (forgives and lacks) or words <= ranking.widens_single_word:
+                    rankings[place] = None
         return rankings
 
     def _collect(self, query: str | Query, depth: int, offset: int, prepared: Prepared, options: Options) -> Hits:
-        request = Request(self.engine, prepared, query, options.where, options.needs_all)
-        if not (options.sort or options.group or options.rescorers):
-            matcher = request.new_matcher(lasts=False)
-            return Hits(request, request.best(depth, matcher) if depth else ([], []), offset)
+        if depth and not (options.sort or options.group or options.rescorers):
+            request, matcher = self._planned(query, prepared, options, lasts=False)
+            return Hits(request, request.best(depth, matcher), offset)
+        request = self.request(query, prepared, options)
         collect: Callable[[int], Ranked] = request.best
         if options.sort and options.rescorers:
             raise InputError("a sorted search is not ranked, so it cannot be expanded or reranked")
@@ -151,11 +168,6 @@ class Searcher:
         groups = Groups(request, options.group) if options.group else None
         ranked = ([], []) if not depth else groups.first(collect, depth) if groups else collect(depth)
         return Hits(request, ranked, offset, groups)
-
-
-@functools.cache
-def _plain_leaf(level: int) -> bytes:
-    return pack_leaf(*Leaf(RANKS | IS_LOOSE | ENDS_QUERY, level, level))
 
 
 def _depth(k: int, offset: int, documents: int) -> int:

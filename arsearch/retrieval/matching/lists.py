@@ -22,7 +22,7 @@ from arsearch.indexing.postings import (
     within,
 )
 from arsearch.indexing.snapshot import Part
-from arsearch.retrieval.query.plan import CLAUSES, WORDS, Plan, record
+from arsearch.retrieval.query.plan import CLAUSES, QUERIES, WORDS, Plan, record
 
 # A list is the postings from `begin` up to `end`. A posting's document is its value less `origin`.
 PLACE = record("origin begin end")
@@ -74,7 +74,7 @@ _local = _Local()
 
 
 def locate(parts: Sequence[Lists], plan: Plan, lasts: bool = False) -> tuple[Places, bool]:
-    """Find a new plan's lists, and add up their df. Return their places, and whether no document has some word.
+    """Find a new plan's lists, and add up their df. Return their places, and whether no document has some plain word.
 
     Unless they must last, the places serve until this thread's next call.
     """
@@ -105,7 +105,7 @@ def _locate(lists: Lists, plan: Plan, places: Places) -> bool:
         _find_ends(lists, own[start:stop])
         for number in range(start, stop):
             plan.clauses[number].df += _live_postings(lists, own[number], places.spare)
-    return _lacks_word(plan)
+    return _mark_lacking(plan)
 
 
 @helper
@@ -163,12 +163,18 @@ def _live_postings(lists: Lists, place: Row, spare: Array) -> int:
 
 
 @helper
-def _lacks_word(plan: Plan) -> bool:
+def _mark_lacking(plan: Plan) -> bool:
+    """Mark the queries with a plain word that no document counted so far has; return whether there are any."""
+    for number in range(plan.sizes[QUERIES]):
+        plan.queries[number].lacks_word = False
+    found = False
     for number in range(plan.sizes[WORDS]):
-        clause = plan.choices[plan.words[number].first_choice].clause
-        if clause != ABSENT and not plan.clauses[clause].df:
-            return True
-    return False
+        word, df = plan.words[number], 0
+        for choice in range(word.first_choice, word.end_matching):
+            df += plan.choices[choice].clause != ABSENT and plan.clauses[plan.choices[choice].clause].df > 0
+        if word.query != ABSENT and not df:
+            plan.queries[word.query].lacks_word = found = True
+    return found
 
 
 @helper

@@ -54,10 +54,10 @@ LEAF = np.dtype(
     + record("first_word end_word is_read clause").descr
 )
 pack_leaf = struct.Struct("=6qd32x").pack
-QUERY = record("first_clause end_clause loose_words")
-# A word's choices are those that match, up to `end_matching`; those that are also highlighted, up to
-# `end_shown`; and those that are highlighted if nothing else is, up to `end_choice`.
-WORD = record("first_choice end_matching end_shown end_choice is_stop follows_pause")
+QUERY = record("first_clause end_clause loose_words lacks_word")
+# A word's choices are those that match, up to `end_matching`; those that are also highlighted, up to `end_shown`;
+# and those that are highlighted if nothing else is, up to `end_choice`. Only a plain word has a `query`.
+WORD = record("first_choice end_matching end_shown end_choice is_stop follows_pause query")
 CHOICE = record("row key clause")  # `row` is the level's in a segment's keys, or PREFIX_ROW.
 PREFIX_ROW = -1
 NEED = record("conjunction first_choice end_choice is_met")
@@ -98,7 +98,7 @@ class Plan(NamedTuple):
         for query in queries:
             start = len(rows)
             rows += _rows(query, keys, start)
-            ranges.append((start, len(rows), 0))
+            ranges.append((start, len(rows), 0, 0))
         return cls._with(np.array(ranges, QUERY), np.array(rows, CLAUSE), Strings.of([key.encode() for key in keys]))
 
     @classmethod
@@ -106,7 +106,7 @@ class Plan(NamedTuple):
         """Make a plan of one query, for each of some keys in a channel."""
         clauses = np.zeros(keys.length, CLAUSE)
         clauses["channel"], clauses["first"], clauses["second"] = channel, np.arange(keys.length), NO_SECOND
-        return cls._with(np.array([(0, len(clauses), 0)], QUERY), clauses, keys)
+        return cls._with(np.array([(0, len(clauses), 0, 0)], QUERY), clauses, keys)
 
     @classmethod
     def _with(cls, queries: Array, clauses: Array, keys: Strings) -> "Plan":

@@ -264,6 +264,7 @@ def _add_word(
     word, level = plan.words[_next_row(plan, WORDS)], leaf.level
     is_stop = row[pieces.KIND] == pieces.STOP_WORD and not is_prefix
     word.first_choice, word.is_stop, word.follows_pause = plan.sizes[CHOICES], is_stop, follows_pause
+    word.query = plan.sizes[QUERIES] if leaf.role & IS_LOOSE else ABSENT
     key, clause = row[pieces.FORM if is_prefix else COLUMN[level]], ABSENT
     if leaf.lists != NO_CHANNEL and not (is_stop or is_prefix or is_computed):
         clause = _clause_for(work, plan, leaf.lists, key, NO_SECOND)
@@ -295,6 +296,7 @@ def _add_key(work: _Workspace, plan: Plan, leaf: Row, is_computed: bool) -> None
         if leaf.role & RANKS:
             _count_in(plan, clause, ABSENT, leaf.weight, False)
     word.first_choice, word.is_stop, word.follows_pause = plan.sizes[CHOICES], False, False
+    word.query = ABSENT
     _add_choice(plan, KEY_ROW[leaf.level], key, clause)
     word.end_matching = word.end_shown = word.end_choice = plan.sizes[CHOICES]
     if not is_computed:

@@ -16,7 +16,7 @@ from arsearch.indexing.segment import Segment
 from arsearch.indexing.snapshot import Part, Snapshot
 from arsearch.retrieval.fields import LiveFields
 from arsearch.retrieval.matching.lists import NO_FLAGS, Lists, Places, locate
-from arsearch.retrieval.query.plan import CLAUSES, QUERIES, Clause, Plan
+from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_LOOSE, QUERIES, RANKS, Clause, Leaf, Plan, pack_leaf
 from arsearch.retrieval.query.resolving import Context
 from arsearch.retrieval.ranking.best import Heap, Ids, offer, sort_best_first
 from arsearch.retrieval.ranking.inverted import InvertedFile, SharedKeys
@@ -46,6 +46,7 @@ class Prepared(NamedTuple):
     ranking: Ranking
     context: Context
     policy: Array
+    plain_leaf: bytes  # For the planner: a whole query of plain words.
     scoring: Scoring
 
 
@@ -215,7 +216,8 @@ def _prepared(engine: Engine, ranking: Ranking) -> Prepared:
         engine.fields, engine.indexed, frozenset(ranking.channels), TERM if level == NO_CHANNEL else level
     )
     scorer = Scorer(policy, engine.snapshot.documents, ranking.is_cosine)
-    return Prepared(ranking, context, policy, Scoring(scorer, engine.documents(norms)))
+    plain_leaf = pack_leaf(*Leaf(RANKS | IS_LOOSE | ENDS_QUERY, context.plain_level, context.plain_level))
+    return Prepared(ranking, context, policy, plain_leaf, Scoring(scorer, engine.documents(norms)))
 
 
 def _length_totals(part: Part) -> Array:

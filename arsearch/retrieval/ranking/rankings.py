@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -38,15 +39,15 @@ class Ranking:
     # The default ranking shapes the query by COMMONNESS and DAMPING, and forgives its typos.
     is_default: bool = False
 
-    @property
+    @cached_property
     def channels(self) -> list[int]:
         return [channel for channel, weight in enumerate(self.weights) if weight]
 
-    @property
+    @cached_property
     def has_level(self) -> bool:
         return any(self.weights[level] for level in LEVELS)
 
-    @property
+    @cached_property
     def widens_single_word(self) -> bool:
         """Whether a one-word query matches the phrases that contain the word."""
         return any(CHANNELS[c].has_pairs for c in self.channels) and not (self.is_default and self.has_level)
