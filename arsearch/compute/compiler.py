@@ -21,8 +21,8 @@ from arsearch.compute.recipes import Kind, Recipe
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
 _HELPER_OPTIONS = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
-# The shortcuts have been tried on these versions of numba. Others compile and load in the usual, slower way.
-_FIRST_KNOWN_NUMBA, _LAST_KNOWN_NUMBA = (0, 62), (0, 68)
+# The shortcuts have been tried on numba up to this version. Later ones compile and load in the usual, slower way.
+_LAST_KNOWN_NUMBA = (0, 68)
 
 unregistered_helpers: list[Callable[..., Any]] = []
 _loaded: list[Any] = []  # Machine code lives only as long as these.
@@ -84,7 +84,7 @@ def _numba_type(kind: Kind) -> Any:
 
 
 def _has_shortcuts() -> bool:
-    return bool(_FIRST_KNOWN_NUMBA <= _numba().version_info.short <= _LAST_KNOWN_NUMBA)
+    return bool(_numba().version_info.short <= _LAST_KNOWN_NUMBA)
 
 
 @functools.cache
