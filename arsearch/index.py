@@ -18,6 +18,7 @@ from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.synonyms import SynonymSource
 from arsearch.indexing.units import UNITS, FieldChoice, Settings
 from arsearch.indexing.writer import Writer, transaction
+from arsearch.meaning.reranker import RerankChoice, Reranker
 from arsearch.retrieval.assist.completions import complete
 from arsearch.retrieval.assist.similar import similar_query
 from arsearch.retrieval.assist.suggestions import suggest
@@ -77,6 +78,7 @@ class Index:
         group: str | None = None,
         strict: bool = False,
         expand: bool = False,
+        rerank: RerankChoice = False,
         k1: float | None = None,
         b: float | None = None,
         weights: Mapping[str, float] | None = None,
@@ -85,11 +87,20 @@ class Index:
 
         `match="all"` needs every word. `sort="-year"` orders by a field, and `group="parent"` keeps the first hit
         for each value of one. `strict` corrects no word. `expand` reads the best documents again, which is slower
-        and ranks better. `k1`, `b` and `weights` replace the ranking's own.
+        and ranks better. So does `rerank`, with a model: True, a name, a folder, or a function of a query and texts.
+        `k1`, `b` and `weights` replace the ranking's own.
         """
         searcher, options = self.searcher, USUAL
-        if where is not None or match is not None or sort is not None or group is not None or strict or expand:
-            options = Options(where, match, sort, group, (Expansion(),) if expand else (), strict)
+        if (
+            where is not None
+            or match is not None
+            or sort is not None
+            or group is not None
+            or strict
+            or expand
+            or rerank
+        ):
+            options = _options(where, match, sort, group, strict, expand, rerank)
         return searcher.search(query, k, offset, searcher.prepared(unit, model, k1, b, weights), options)
 
     def search_many(
@@ -105,6 +116,7 @@ class Index:
         group: str | None = None,
         strict: bool = False,
         expand: bool = False,
+        rerank: RerankChoice = False,
         k1: float | None = None,
         b: float | None = None,
         weights: Mapping[str, float] | None = None,
@@ -113,7 +125,7 @@ class Index:
         """Search for each query, on all cores, or on the Dask cluster at `scheduler`."""
         if isinstance(texts, str | Query):
             raise InputError("search_many takes a list of queries; for one, use search")
-        searcher, options = self.searcher, Options(where, match, sort, group, (Expansion(),) if expand else (), strict)
+        searcher, options = self.searcher, _options(where, match, sort, group, strict, expand, rerank)
         prepared = searcher.prepared(unit, model, k1, b, weights)
         if not scheduler:
             return searcher.search_many(list(texts), k, prepared, options)
@@ -294,6 +306,19 @@ def open_index(path: PathLike) -> Index:
     snapshot = Snapshot.latest(Path(path).absolute())
     snapshot.manifest.require_this_analyser(snapshot.folder)
     return Index(snapshot)
+
+
+def _options(
+    where: Mapping[str, Any] | None,
+    match: str | None,
+    sort: Sort | None,
+    group: str | None,
+    strict: bool,
+    expand: bool,
+    rerank: RerankChoice,
+) -> Options:
+    rescorers = (Expansion(),) if expand else ()
+    return Options(where, match, sort, group, rescorers, strict, Reranker(rerank) if rerank else None)
 
 
 def _add(writer: Writer, documents: Iterable[DocumentLike], row_numbers: bool) -> None:

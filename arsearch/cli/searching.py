@@ -58,6 +58,8 @@ def _weights(context: click.Context, parameter: click.Parameter, value: str | No
 @click.option("--b", type=float, help="BM25's allowance for length, from 0 to 1.")
 @click.option("--weights", metavar="U=W,...", callback=_weights, help="Other weights for units: root=0.5,phrase=1.")
 @click.option("--expand", is_flag=True, help="Take slower steps that rank better.")
+@click.option("--rerank", is_flag=True, help="Have a model read the best hits. Needs the meaning extra.")
+@click.option("--reranker", metavar="MODEL", help="Rerank with this cross-encoder: a name, or a folder.")
 @click.option(
     "--explain",
     "explains",
@@ -78,6 +80,7 @@ def search(
     facets: tuple[str, ...],
     explains: bool,
     queries: Path | None,
+    reranker: str | None,
     scheduler: str | None,
     as_json: bool,
     **ranking: Any,
@@ -93,6 +96,7 @@ def search(
     if (explains or offset or facets) if queries else scheduler:
         raise click.UsageError("--explain, --offset and --facet need a QUERY, and --scheduler needs --queries")
     index = open_index(index_path)
+    ranking["rerank"] = reranker or ranking["rerank"]
     if queries:
         _print_run(index, queries, scheduler, as_json, ranking)
         return
@@ -175,7 +179,8 @@ def _print_run(index: Index, queries: Path, scheduler: str | None, as_json: bool
     from arsearch.evaluation.topics import read_topics
 
     topics, empty = [*read_topics(None if str(queries) == "-" else queries).items()], 0
-    step = len(topics) if scheduler else max(HITS_PER_STEP // ranking["k"] // (100 if ranking["expand"] else 1), 8)
+    slowness = HITS_PER_STEP if ranking["rerank"] else 100 if ranking["expand"] else 1
+    step = len(topics) if scheduler else max(HITS_PER_STEP // ranking["k"] // slowness, 8)
     with progress_bar("Searching", len(topics)) as progress:
         for start, stop in spans(len(topics), step):
             names, texts = zip(*topics[start:stop], strict=True)

@@ -42,7 +42,8 @@ def search_on_cluster(
         isinstance(node, Plain) for query in queries for node in as_query(query).nodes
     ):
         raise InputError(
-            "a cluster ranks plain words only: search here to use operators, where, match, sort, group or expand"
+            "a cluster ranks plain words only:"
+            " search here to use operators, where, match, sort, group, expand, rerank or vectors"
         )
     requests = [searcher.request(query, prepared, options) for query in queries]
     remote = [request for request in requests if request.is_ranked_by_lists]

@@ -101,6 +101,10 @@ class Segment(Memo):
             return tokens
         return tokens[np.repeat(self.is_searched[self.text.field_of[own.start : own.stop]], np.diff(bounds))]
 
+    def searched_texts(self, document: int) -> list[str]:
+        """Return the text of each of a document's searched spans."""
+        return self.render(self.searched_tokens(document))[:-1]
+
     def render(self, tokens: Array) -> list[str]:
         """Return the original text of the tokens, split where each span ends."""
         expect(len(tokens) * 1.5e-6)

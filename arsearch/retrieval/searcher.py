@@ -10,6 +10,7 @@ from arsearch.compute.threads import cores, parallel_map, spans
 from arsearch.errors import InputError
 from arsearch.indexing.channels import CHANNELS, NO_CHANNEL, level_among
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.meaning.reranker import Reranker
 from arsearch.retrieval.assist.corrections import corrected
 from arsearch.retrieval.assist.synonyms import with_synonyms
 from arsearch.retrieval.matching.lists import locate
@@ -20,6 +21,8 @@ from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
 from arsearch.retrieval.rescoring.fusion import Rescorer, rescored
+from arsearch.retrieval.rescoring.question import question_of
+from arsearch.retrieval.rescoring.reranking import Reranking
 from arsearch.retrieval.results.groups import Groups
 from arsearch.retrieval.results.hits import Hits
 from arsearch.retrieval.results.sorting import Sort, first_by, parse_sort
@@ -38,10 +41,15 @@ class Options(NamedTuple):
     group: str | None = None
     rescorers: tuple[Rescorer, ...] = ()
     strict: bool = False
+    reranker: Reranker | None = None
+
+    @property
+    def rescores(self) -> bool:
+        return bool(self.rescorers or self.reranker)
 
     @property
     def only_ranks(self) -> bool:
-        return not (self.where or self.sort or self.group or self.rescorers) and self.match in (None, "any")
+        return not (self.where or self.sort or self.group or self.rescores) and self.match in (None, "any")
 
     @property
     def needs_all(self) -> bool:
@@ -152,19 +160,22 @@ class Searcher:
         return rankings
 
     def _collect(self, query: str | Query, depth: int, offset: int, prepared: Prepared, options: Options) -> Hits:
-        if depth and not (options.sort or options.group or options.rescorers):
+        if depth and not (options.sort or options.group or options.rescores):
             request, matcher = self._planned(query, prepared, options, lasts=False)
             return Hits(request, request.best(depth, matcher), offset)
         request = self.request(query, prepared, options)
         collect: Callable[[int], Ranked] = request.best
-        if options.sort and options.rescorers:
+        if options.sort and options.rescores:
             raise InputError("a sorted search is not ranked, so it cannot be expanded or reranked")
         if options.sort:
             collect = functools.partial(first_by, request, parse_sort(options.sort))
-        elif options.rescorers:
-            if not prepared.ranking.is_default or prepared.ranking.is_cosine:
-                raise InputError("expand refines the default ranking: use it with unit all and model bm25")
-            collect = functools.partial(rescored, request, options.rescorers)
+        rescorers = options.rescorers
+        if rescorers and (not prepared.ranking.is_default or prepared.ranking.is_cosine):
+            raise InputError("expand refines the default ranking: use it with unit all and model bm25")
+        if options.reranker and (question := question_of(query)):
+            rescorers += (Reranking(options.reranker, question),)
+        if rescorers:
+            collect = functools.partial(rescored, request, rescorers)
         groups = Groups(request, options.group) if options.group else None
         ranked = ([], []) if not depth else groups.first(collect, depth) if groups else collect(depth)
         return Hits(request, ranked, offset, groups)

@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These start a server or need a cluster, and have tests of their own; upper case marks a placeholder.
 NOT_RUN = re.compile(r"arsearch serve|--scheduler|scheduler=|arsearch .* [A-Z]{4,}")
-LAYERS = "errors documents compute analysis sources keyphrases indexing retrieval cluster index maintenance"
+LAYERS = "errors documents compute analysis sources keyphrases meaning indexing retrieval cluster index maintenance"
 ABOVE = "whoosh sample preparing training evaluation web cli __main__"
 
 

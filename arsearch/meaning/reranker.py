@@ -1,0 +1,47 @@
+"""A reranker reads a query beside each of some texts, and says how well the text answers it."""
+
+import os
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arsearch.compute.kernels import Array
+from arsearch.errors import InputError
+from arsearch.meaning.loading import TEXTS_AT_ONCE, load, model_name, running
+from arsearch.meaning.text import for_model
+
+DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+RerankFunction = Callable[[str, list[str]], ArrayLike]
+RerankChoice = bool | str | os.PathLike[str] | RerankFunction | None
+
+
+class Reranker:
+    def __init__(self, choice: RerankChoice) -> None:
+        choice = DEFAULT_RERANKER if choice is True else choice
+        if isinstance(choice, str | os.PathLike):
+            choice = cross_encoder(model_name(choice))
+        if not callable(choice):
+            raise InputError(f"rerank must be True, a model's name or folder, or a function, not {choice!r:.100}")
+        self._function = choice
+
+    def scores(self, query: str, texts: list[str]) -> Array:
+        with running:
+            given = self._function(for_model(query), list(map(for_model, texts)))
+        try:
+            scores = np.asarray(given, np.float64).reshape(len(texts))
+            if np.isfinite(scores).all():
+                return scores
+        except (TypeError, ValueError):
+            pass
+        raise InputError(f"a reranker must return a number for each of its {len(texts)} texts, not {given!r:.100}")
+
+
+def cross_encoder(name: str) -> RerankFunction:
+    model = load("CrossEncoder", name, may_download=True)
+
+    def logits(query: str, texts: list[str]) -> ArrayLike:
+        pairs = [(query, text) for text in texts]
+        return model.predict(pairs, batch_size=TEXTS_AT_ONCE, show_progress_bar=False, activation_fn=lambda x: x)
+
+    return logits
