@@ -7,7 +7,10 @@ without its proclitics, and is sought as a form too, since the lexicon may misre
 Where the lexicon's reading is unlikely, the collection decides: see `reads_as_name`.
 """
 
+import numpy as np
+
 from arsearch.analysis import pieces
+from arsearch.analysis.alphabet import key_of
 from arsearch.analysis.pieces import ENTRY, FLAGS, FORM, KIND, ROOT, SECOND, TERM
 from arsearch.analysis.segmenter import UNKNOWN
 from arsearch.compute.kernels import Array, helper
@@ -22,6 +25,8 @@ FULL, LESSER, DOUBTED = 100, 50, 35
 NAME_RARITY = 50
 # A word outside the lexicon that so many documents have is no misspelling, and needs no looser stem.
 KNOWN_NAME_DF = 8
+NO_DOUBT, IS_UNKNOWN, IS_UNLIKELY = range(3)
+_STOP_HOSTS = np.array([key_of(word) for word in ("على", "إلى", "حتى", "لدى", "متى")])
 
 
 @helper
@@ -53,14 +58,29 @@ def list_alternatives(row: Array, out: Array) -> int:
 
 
 @helper
-def reads_as_name(row: Array, spelling_df: int, lemma_df: int) -> bool:
+def name_doubt(row: Array) -> int:
+    """Return why a word may be a name that the lexicon lacks, or NO_DOUBT."""
+    return NO_DOUBT if not row[FLAGS] & pieces.MAY_BE_NAME else IS_UNKNOWN if row[ENTRY] == UNKNOWN else IS_UNLIKELY
+
+
+@helper
+def reads_as_name(doubt: int, spelling_df: int, lemma_df: int) -> bool:
     """Whether NAME_WEIGHT applies, and the word's root counts only as DOUBTED.
 
     `spelling_df` is the most live documents that any spelling has, and `lemma_df` those of the first alternative.
     """
-    if not row[FLAGS] & pieces.MAY_BE_NAME:
+    if doubt == NO_DOUBT:
         return False
-    return spelling_df >= KNOWN_NAME_DF if row[ENTRY] == UNKNOWN else spelling_df * NAME_RARITY > lemma_df
+    return spelling_df >= KNOWN_NAME_DF if doubt == IS_UNKNOWN else spelling_df * NAME_RARITY > lemma_df
+
+
+@helper
+def may_be_stop_word(row: Array) -> bool:
+    """Whether a text may have this word with ى for its ي, and so as a stop word: على for علي."""
+    found = False
+    for i in range(len(_STOP_HOSTS) if row[FLAGS] & pieces.ENDS_IN_YEH else 0):
+        found |= row[pieces.HOST] == _STOP_HOSTS[i]
+    return found
 
 
 @helper

@@ -12,10 +12,14 @@ from arsearch.analysis.alphabet import SIGNS
 _MARKS = "[\u0640\u064b-\u0652\u0670]*"
 _TYPED_AS = {" ": r"\s+", "ى": "[ىي]", "ي": "[يى]", "و": rf"و{_MARKS}\s*", "ا": "[اٱ]"}
 _WORDS = {sign: unicodedata.normalize("NFKC", sign) for sign in SIGNS}
-_PATTERNS = {
-    sign: re.compile(r"(?<!\w)" + "".join(_TYPED_AS.get(letter, letter) + _MARKS for letter in words) + r"(?!\w)")
-    for sign, words in _WORDS.items()
-}
+_SPELT = {sign: "".join(_TYPED_AS.get(letter, letter) + _MARKS for letter in words) for sign, words in _WORDS.items()}
+_PATTERNS = {sign: re.compile(rf"(?<!\w){spelt}(?!\w)") for sign, spelt in _SPELT.items()}
+_ANY = re.compile("|".join([*_SPELT, *_SPELT.values()]))
+
+
+def has_sign(phrase: str) -> bool:
+    """Whether it may have a sign or its words. This is quicker than listing its spellings."""
+    return _ANY.search(phrase) is not None
 
 
 def phrase_spellings(phrase: str) -> list[str]:

@@ -21,7 +21,7 @@ GRID, WHOOSH, RUN = "grid", "whoosh", "run"
 BM25 = "bm25"
 WORD_UNITS = ("form", "term", "root")
 # The parts of a ranking that have a weight. Only the default ranking has the last two.
-WEIGHTED = tuple(channel.name for channel in CHANNELS)
+WEIGHTED = tuple(channel.name for channel in CHANNELS if channel.weight)
 MAX_SETTINGS = 1000
 
 TermsFunction = Callable[[str], Iterable[Hashable]]

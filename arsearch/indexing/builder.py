@@ -20,7 +20,7 @@ from arsearch.compute.strings import Strings, grown
 from arsearch.compute.threads import Background, feed, parallel_map
 from arsearch.documents import encode_json
 from arsearch.indexing import postings
-from arsearch.indexing.channels import CHANNELS, COLUMN, LENGTH_ROW, LEVELS, Source, pair_channels
+from arsearch.indexing.channels import CHANNELS, COLUMN, KEYED, LENGTH_ROW, Source, pair_channels
 from arsearch.indexing.inversion import Weighted, invert
 from arsearch.indexing.schema.fields import Weights
 from arsearch.indexing.schema.spans import SpansBuilder
@@ -179,7 +179,7 @@ class SegmentBuilder:
             pieces=self.vocabulary.pieces.trimmed(keep_slots=False),
             kinds=text.table[:, pieces.KIND].astype(np.int8),
             clitics=text.table[:, pieces.CLITICS].astype(np.int16),
-            keys=np.ascontiguousarray(text.table[:, COLUMN[list(LEVELS)]].T),
+            keys=np.ascontiguousarray(text.table[:, COLUMN[list(KEYED)]].T),
             tokens=pack(text.tokens, token_width(len(text.table))),
             bounds=text.bounds,
             first_spans=text.first_spans,

@@ -18,6 +18,7 @@ class Source(Enum):
     """What a channel posts."""
 
     WORDS = auto()  # Each content word that has a key in the channel's column.
+    READINGS = auto()  # Stop words too. Its lists score only as alternatives to a lemma.
     FIELD_WORDS = auto()  # Those outside the body, with their prominence in place of a frequency.
     NOUN_PHRASES = auto()
     KEYPHRASES = auto()
@@ -31,8 +32,7 @@ class Channel(NamedTuple):
     source: Source = Source.WORDS
     has_singles: bool = True  # Whether it has lists for one key,
     has_pairs: bool = False  # and for two.
-    # Whether every content word has a key, so that a segment keeps it for each piece and operators can test it.
-    is_level: bool = False
+    is_level: bool = False  # Whether every content word has a key in it.
     # Whether it decides a short query, and is mostly noise in a long one.
     is_damped: bool = False
 
@@ -42,6 +42,7 @@ CHANNELS = (
     Channel("form", "form", pieces.FORM, 0.45, is_level=True),
     Channel("term", "term", pieces.TERM, 1.0, is_level=True),
     Channel("root", "root", pieces.ROOT, 1.1, is_level=True),
+    Channel("second", "form", pieces.SECOND, 0.0, Source.READINGS),
     Channel("vowels", "form", pieces.VOWELS, 0.6, is_damped=True),
     Channel("field", "term", pieces.TERM, 1.5, Source.FIELD_WORDS, is_damped=True),
     Channel("field_form", "form", pieces.FORM, 3.5, Source.FIELD_WORDS, is_damped=True),
@@ -49,15 +50,21 @@ CHANNELS = (
     Channel("keyphrase", "keyphrase", pieces.TERM, 0.06, Source.KEYPHRASES, has_pairs=True),
 )
 NUMBER_OF = {channel.name: number for number, channel in enumerate(CHANNELS)}
-FORM, TERM, ROOT, FIELD, PHRASE = (NUMBER_OF[name] for name in ("form", "term", "root", "field", "phrase"))
+FORM, TERM, ROOT, SECOND, FIELD, PHRASE = map(
+    NUMBER_OF.__getitem__, ("form", "term", "root", "second", "field", "phrase")
+)
 LEVELS = tuple(number for number, channel in enumerate(CHANNELS) if channel.is_level)
+# A segment keeps each piece's key in these, so that its text can be read for them.
+KEYED = tuple(
+    number for number, channel in enumerate(CHANNELS) if channel.is_level or channel.source is Source.READINGS
+)
 
 # The same facts as arrays, for kernels.
 COLUMN = np.array([channel.column for channel in CHANNELS])
+IS_LEVEL = np.array([channel.is_level for channel in CHANNELS])
 HAS_SINGLES = np.array([channel.has_singles for channel in CHANNELS])
 HAS_PAIRS = np.array([channel.has_pairs for channel in CHANNELS])
-# A level's row in a segment's table of keys.
-KEY_ROW = np.array([LEVELS.index(number) if number in LEVELS else NO_CHANNEL for number in range(len(CHANNELS))])
+KEY_ROW = np.array([KEYED.index(number) if number in KEYED else NO_CHANNEL for number in range(len(CHANNELS))])
 # A channel's row in a segment's table of lengths. The levels count the same words, so they share one.
 LENGTH_ROW = np.unique([LEVELS[0] if c.is_level else n for n, c in enumerate(CHANNELS)], return_inverse=True)[1]
 _SINGLES_BEFORE, _PAIRS_BEFORE = (np.concatenate([[0], np.cumsum(flags)]) for flags in (~HAS_PAIRS, HAS_PAIRS))

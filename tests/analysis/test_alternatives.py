@@ -31,7 +31,9 @@ def weights(query, *words, in_phrase=False):
     listed = [one for one in out[: list_alternatives(row, out)] if one[WEIGHT] or in_phrase]
     matches = [[other[one[COLUMN]] == one[KEY] for other in others] for one in listed]
     spelling_df = max((sum(m) for one, m in zip(listed, matches, strict=True) if one[IS_SPELLING]), default=0)
-    column = NAME_WEIGHT if reads_as_name(row, int(spelling_df), int(sum(matches[0]))) else WEIGHT
+    column = (
+        NAME_WEIGHT if reads_as_name(alternatives.name_doubt(row), int(spelling_df), int(sum(matches[0]))) else WEIGHT
+    )
     return [
         max((one[column] for one, match in zip(listed, own, strict=True) if match), default=None)
         for own in zip(*matches, strict=True)

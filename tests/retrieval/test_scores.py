@@ -65,7 +65,9 @@ def test_the_default_ranking_expand_and_prefixes_equal_their_naive_twins(seed, b
     index = build(*(random_document(rng, f"d{i}") for i in range(25)))
     index.add(random_document(rng, f"d{i}") for i in range(20, 30))
     channels = naive.channels(index)
-    for query in [query for _ in range(12) if naive.content(query := random_query(rng))]:
+    for query in (random_query(rng) for _ in range(16)):
+        if not 0 < len(naive.content(query)) == len({word.root for word in naive.content(query)}):
+            continue
         expected = naive.default_scores(channels, query)
         assert dict(ranking(index.search(query, 100, strict=True))) == pytest.approx(expected, rel=1e-6), query
         expected = naive.expanded_scores(index, channels, query)

@@ -30,8 +30,10 @@ def changed(build):
 
 
 @pytest.mark.parametrize("units", ["all", "term", "form", "root"])
-def test_matches_totals_facets_order_and_highlights(units, changed, both_ways):
+def test_matches_totals_facets_order_and_highlights(units, changed, both_ways, monkeypatch):
     rng = random.Random(units)
+    if units != "all":
+        monkeypatch.setattr(trees, "indexed", ("form", "second") if units == "form" else (units,))
     index, live = changed(rng, 40, units=units)
     for _ in range(40):
         tree = trees.random_query(rng)

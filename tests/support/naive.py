@@ -4,17 +4,20 @@ import functools
 import itertools
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
 import arsearch
-from arsearch.analysis import pieces
+from arsearch.analysis import alternatives, pieces
 from arsearch.analysis.text import analyse
 from arsearch.indexing.channels import NUMBER_OF
 
 WEIGHTS = {"form": 0.45, "term": 1, "root": 1.1, "vowels": 0.6, "phrase": 0.8, "keyphrase": 0.06}
 WEIGHTS |= {"field": 1.5, "field_form": 3.5}
 FIELD_WEIGHTS = {"title": 2, "author": 2}
+DAMPED = ("phrase", "vowels", "field", "field_form")
 K1, B = 1, 0.65
 
 
@@ -24,7 +27,10 @@ class Token(NamedTuple):
     form: str
     term: str
     root: str
+    second: str | None
     vowels: str | None
+    alternatives: tuple  # Of (level, key, weight, weight as a name, whether it is a spelling).
+    doubt: int
     is_stop: bool
     frequency: int
     follows_pause: bool
@@ -42,10 +48,27 @@ def tokens(text):
         start = text.index(written, end)
         end = start + len(written)
         if row[pieces.KIND] >= pieces.STOP_WORD:
-            columns = pieces.FORM, pieces.TERM, pieces.ROOT, pieces.VOWELS
+            columns = pieces.FORM, pieces.TERM, pieces.ROOT, pieces.SECOND, pieces.VOWELS
             keys = [vocabulary.keys.text(row[column]) if row[column] >= 0 else None for column in columns]
             is_stop = row[pieces.KIND] == pieces.STOP_WORD
-            found.append(Token(*keys, is_stop, row[pieces.FREQUENCY], follows_pause, position, start, end))
+            rows = np.zeros((alternatives.MAX_ALTERNATIVES, alternatives.ALTERNATIVE_COLUMNS), np.int32)
+            listed = tuple(
+                (Token._fields[columns.index(column)], vocabulary.keys.text(key), weight / 100, as_name / 100, spelling)
+                for column, key, weight, as_name, spelling in rows[: alternatives.list_alternatives(row, rows)].tolist()
+            )
+            found.append(
+                Token(
+                    *keys,
+                    listed,
+                    alternatives.name_doubt(row),
+                    is_stop,
+                    row[pieces.FREQUENCY],
+                    follows_pause,
+                    position,
+                    start,
+                    end,
+                )
+            )
         follows_pause = row[pieces.KIND] < pieces.SPACE
     return found
 
@@ -73,7 +96,8 @@ def document_units(document, unit):
                 key = word.form if unit == "field_form" else word.term
                 prominence[key] = max(prominence[key], int(24 * weight * share + 6 * (weight - 1) + 0.5), 1)
         return prominence
-    return Counter(key for _, text in spans(document) for token in content(text) if (key := getattr(token, unit)))
+    posted = tokens if unit == "second" else content
+    return Counter(key for _, text in spans(document) for token in posted(text) if (key := getattr(token, unit)))
 
 
 def indexed_keyphrases(index):
@@ -88,7 +112,9 @@ def indexed_keyphrases(index):
 
 
 def channels(index):
-    found = {unit: {d.id: document_units(d, unit) for d in index} for unit in WEIGHTS if unit != "keyphrase"}
+    found = {
+        unit: {d.id: document_units(d, unit) for d in index} for unit in [*WEIGHTS, "second"] if unit != "keyphrase"
+    }
     return found | {"keyphrase": indexed_keyphrases(index)}
 
 
@@ -101,8 +127,8 @@ def query_units(query, unit, collection):
     return Counter(itertools.pairwise(keys))
 
 
-def bm25(collection, query, k1=1.2, b=0.75, lengths=None):
-    df = Counter(unit for units in collection.values() for unit in units)
+def bm25(collection, query, k1=1.2, b=0.75, lengths=None, df=None):
+    df = df or Counter(unit for units in collection.values() for unit in units)
     lengths = lengths or {name: units.total() for name, units in collection.items()}
     mean = max(sum(lengths.values()), 1) / max(sum(map(bool, lengths.values())), 1)
     return {
@@ -139,19 +165,41 @@ def boost(token):
 
 
 def default_scores(collections, query):
-    """`collections` is from `channels`. The query has no punctuation."""
-    words, total = content(query), Counter()
-    pairs = [(one.term, other.term) for one, other in itertools.pairwise(words)]
-    for channel, weight in WEIGHTS.items():
-        level = channel if channel in Token._fields else "form" if channel == "field_form" else "term"
-        asked, first_boost = Counter(pairs if "phrase" in channel else ()), {}
-        for word in words if channel != "phrase" else ():
-            asked[getattr(word, level)] += first_boost.setdefault(getattr(word, level), boost(word))
-        damping = math.sqrt(max(len(words) - 1, 1)) if channel in ("phrase", "vowels", "field", "field_form") else 1
-        k1, b = (32, 0) if channel.startswith("field") else (K1, B)
-        for name, score in bm25(collections[channel], asked, k1, b).items():
-            total[name] += weight * score / damping
-    return dict(total)
+    """`collections` is from `channels`. The query has no punctuation, and no two words that share a lemma or root."""
+    words, total, has = content(query), Counter(), defaultdict(set)
+    damping = math.sqrt(max(len(words) - 1, 1))
+
+    def add(channel, scores, *places):
+        for name, score in scores.items():
+            total[name] += WEIGHTS[channel] * score / (damping if channel in DAMPED else 1)
+            has[name].update(places)
+
+    for place, word in enumerate(words):
+        lemma_scores, is_name = _best_alternative(collections, word)
+        add("term", lemma_scores, place)
+        keys = {"form": word.form, "root": word.root, "vowels": word.vowels, "keyphrase": word.term}
+        for channel, key in (keys | {"field": word.term, "field_form": word.form}).items():
+            weight = boost(word) * (0.35 if is_name and channel == "root" else 1)
+            add(
+                channel, bm25(collections[channel], {key: weight}, *((32, 0) if "field" in channel else (K1, B))), place
+            )
+        for channel in ("phrase", "keyphrase") if place else ():
+            add(channel, bm25(collections[channel], {(words[place - 1].term, word.term): 1}, K1, B), place - 1, place)
+    has_several = len(set().union(*has.values())) > 1
+    return {name: score * (0.5 if has_several and len(has[name]) == 1 else 1) for name, score in total.items()}
+
+
+def _best_alternative(collections, word):
+    """A word's alternatives score as one: each by the highest df among them, and only the best counts."""
+    listed = [one for one in word.alternatives if one[2]]
+    dfs = [sum(key in units for units in collections[level].values()) for level, key, *_ in listed]
+    spelling_df = max((df for df, one in zip(dfs, listed, strict=True) if one[4]), default=0)
+    is_name, best = alternatives.reads_as_name(word.doubt, spelling_df, dfs[0]), Counter()
+    lengths = {name: units.total() for name, units in collections["term"].items()}
+    for level, key, weight, as_name, _ in listed:
+        asked = {key: boost(word) * (as_name if is_name else weight)}
+        best |= bm25(collections[level], asked, K1, B, lengths, {key: max(dfs)})
+    return best, is_name
 
 
 def prefix_scores(collections, counts):
@@ -171,7 +219,11 @@ def expanded_scores(index, collections, query):
     for word in words:
         roots[word.root] += boost(word) * -math.log(share[word.root])
     pool = {name: _positioned(index.get(name)) for name in scores}
-    cosines = cosine(collections["term"], query_units(query, "term", None), {w.term: boost(w) for w in words[::-1]})
+    cosines = cosine(
+        collections["term"],
+        query_units(query, "term", None),
+        {w.term: boost(w) * _own_weight(collections, w) for w in words},
+    )
     mean, expanded = max(sum(map(len, pool.values())) / max(len(pool), 1), 1), {}
     for name, own in pool.items():
         letters = 0
@@ -185,6 +237,10 @@ def expanded_scores(index, collections, query):
         gains = 0.3 * letters + 0.6 * max(passages) + 0.15 * opening + cosines.get(name, 0) * max(scores.values())
         expanded[name] = scores[name] + gains
     return expanded
+
+
+def _own_weight(collections, word):
+    return word.alternatives[0][3 if _best_alternative(collections, word)[1] else 2]
 
 
 def _positioned(document):

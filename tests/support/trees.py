@@ -11,6 +11,8 @@ import arsearch
 
 SINGLE = [word for word in WORDS if len(naive.tokens(word)) == 1]
 CONTENT = [word for word in SINGLE if naive.content(word)]
+# The channels in which a word's other alternatives can be sought. A test with fewer units replaces this.
+indexed = ("form", "term", "root", "second")
 
 
 class Tree(NamedTuple):
@@ -20,10 +22,14 @@ class Tree(NamedTuple):
     unmarks: Callable = lambda field, text: []  # Those that an exclusion of it would mark.
 
 
-def is_word(token, wanted, level="term"):
-    if wanted.is_stop:
-        return token.form == wanted.form or getattr(token, level) == getattr(wanted, level)
-    return not token.is_stop and getattr(token, level) == getattr(wanted, level)
+def is_word(token, wanted, level="term", in_phrase=False):
+    keys = [(level, getattr(wanted, level))]
+    if level == "term":
+        keys += [(own, key) for own, key, weight, *_ in wanted.alternatives if own in indexed and (weight or in_phrase)]
+    keys += [("form", wanted.form)] * wanted.is_stop
+    return any(
+        getattr(token, own) == key and (wanted.is_stop or own == "second" or not token.is_stop) for own, key in keys
+    )
 
 
 def starts_with(token, text, prefix):
@@ -35,14 +41,22 @@ def starts_with(token, text, prefix):
 
 def in_order(phrase, level="term"):
     wanted = naive.tokens(phrase)
-    return _scan(lambda rest: len(wanted) * (len(rest) >= len(wanted) and all(map(is_word, rest, wanted, [level] * 9))))
+    return _scan(
+        lambda rest: (
+            len(wanted)
+            * (
+                len(rest) >= len(wanted)
+                and all(is_word(*pair, level, len(wanted) > 1) for pair in zip(rest, wanted, strict=False))
+            )
+        )
+    )
 
 
 def near(phrase, slop):
     def length(rest):
         missing = list(naive.tokens(phrase))
         for taken, token in enumerate(rest[: len(missing) + slop], 1):
-            if found := [word for word in missing if is_word(token, word)]:
+            if found := [word for word in missing if is_word(token, word, "term", " " in phrase)]:
                 missing.remove(found[0])
             elif taken == 1:
                 break

@@ -42,7 +42,7 @@ def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, 
     leaves, result = np.flatnonzero(plan.leaves["clause"] != ABSENT).tolist(), []
     for lists, part in zip(parts, resolved.context.fields.parts, strict=True):
         segment, packed, begin = part.segment, list[Postings](), BLOCK
-        reader = Reader.of(segment, resolved.scopes, places.keys_in(lists.part))
+        reader = Reader.of(segment, resolved.scopes, places, lists.part)
         stride = (BLOCK // segment.size + 3) * segment.size  # Whole lists, with room for the filling of a block.
         for leaf in leaves:
             counts, clause = _counts(segment, reader, resolved, plan, leaf), plan.leaves["clause"][leaf]
@@ -59,7 +59,7 @@ def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, 
 def matching_pieces(segment: Segment, plan: Plan, keys: Array, word: np.void) -> Array:
     """Return the content words that are a word of a plan. `keys` are the plan's in the segment."""
     found = [np.zeros(0, np.int64)]
-    for row, key, _ in plan.choices[word["first_choice"] : word["end_matching"]].tolist():
+    for row, key, *_ in plan.choices[word["first_choice"] : word["end_matching"]].tolist():
         if row == PREFIX_ROW:
             found.append(pieces_starting_with(segment, plan.keys, key))
         elif keys[key] != ABSENT:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arsearch.analysis.alternatives import DOUBTED, FULL, reads_as_name
 from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings, find, hash_of, prefetch_strings
 from arsearch.indexing.channels import NO_SECOND, list_number
@@ -84,12 +85,12 @@ def locate(parts: Sequence[Lists], plan: Plan, lasts: bool = False) -> tuple[Pla
     is_usual = rows <= USUAL_ROWS and len(parts) <= USUAL_PARTS and not lasts
     places, lacks_word = _local.places if is_usual else Places.new(len(parts), rows), False
     for lists in parts:
-        lacks_word = _locate(lists, plan, places)
+        lacks_word = _locate(lists, plan, places, lists is parts[-1])
     return places, lacks_word
 
 
 @kernel
-def _locate(lists: Lists, plan: Plan, places: Places) -> bool:
+def _locate(lists: Lists, plan: Plan, places: Places, is_last: bool) -> bool:
     keys, own = places.keys[lists.part * len(places.lists[0]) :], places.lists[lists.part]
     for start in range(0, plan.keys.size[0], BLOCK):
         stop = min(start + BLOCK, plan.keys.size[0])
@@ -105,7 +106,7 @@ def _locate(lists: Lists, plan: Plan, places: Places) -> bool:
         _find_ends(lists, own[start:stop])
         for number in range(start, stop):
             plan.clauses[number].df += _live_postings(lists, own[number], places.spare)
-    return _mark_lacking(plan)
+    return is_last and _judge_words(plan)
 
 
 @helper
@@ -163,18 +164,34 @@ def _live_postings(lists: Lists, place: Row, spare: Array) -> int:
 
 
 @helper
-def _mark_lacking(plan: Plan) -> bool:
-    """Mark the queries with a plain word that no document counted so far has; return whether there are any."""
+def _judge_words(plan: Plan) -> bool:
+    """Decide by the counts which words are names. Mark the queries with a plain word that no document has, if any."""
     for number in range(plan.sizes[QUERIES]):
         plan.queries[number].lacks_word = False
     found = False
     for number in range(plan.sizes[WORDS]):
-        word, df = plan.words[number], 0
+        word, is_found = plan.words[number], False
         for choice in range(word.first_choice, word.end_matching):
-            df += plan.choices[choice].clause != ABSENT and plan.clauses[plan.choices[choice].clause].df > 0
-        if word.query != ABSENT and not df:
+            is_found |= plan.choices[choice].clause != ABSENT and plan.clauses[plan.choices[choice].clause].df > 0
+        if word.query != ABSENT and not is_found:
             plan.queries[word.query].lacks_word = found = True
+        if word.doubt:
+            _weigh_as_name(plan, word)
     return found
+
+
+@helper
+def _weigh_as_name(plan: Plan, word: Row) -> None:
+    choices, spelling_df = plan.choices[word.first_choice : word.end_matching], 0
+    for i in range(len(choices)):
+        if choices[i].ranking != ABSENT and choices[i].is_spelling:
+            spelling_df = max(spelling_df, plan.clauses[choices[i].ranking].df)
+    if reads_as_name(word.doubt, spelling_df, plan.clauses[choices[0].ranking].df):
+        for i in range(len(choices)):
+            if choices[i].ranking != ABSENT:
+                plan.clauses[choices[i].ranking].boost = word.boost * choices[i].name_weight
+        if word.root != ABSENT:
+            plan.clauses[word.root].boost = word.boost * DOUBTED / FULL
 
 
 @helper

@@ -85,7 +85,7 @@ class Matcher:
 
     def reader(self, part: int) -> Reader:
         if part not in self._readers:
-            self._readers[part] = Reader.of(self.parts[part].segment, self.resolved.scopes, self.places.keys_in(part))
+            self._readers[part] = Reader.of(self.parts[part].segment, self.resolved.scopes, self.places, part)
         return self._readers[part]
 
     def read(self, part: int, leaves: list[int], documents: Array, wanted: int | None = None) -> Array:
@@ -144,7 +144,7 @@ class Matcher:
         clauses = self.plan.clauses[: self.plan.sizes.item(CLAUSES)]
         ranks = (clauses["count"] > 0) & (clauses["df"] > 0)
         if TERM in self.resolved.context.ranked:
-            ranks &= ~_IS_WITHIN_TERM[clauses["channel"]] | (clauses["first"] == ABSENT)
+            ranks &= ~_IS_WITHIN_TERM[clauses["unit"]] | (clauses["first"] == ABSENT)
         return ranks.nonzero()[0], (ranks & (clauses["is_loose"] != 0)).nonzero()[0]
 
 

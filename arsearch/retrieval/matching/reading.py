@@ -12,6 +12,7 @@ from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, k
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.segment import Segment, StoredText, piece_at
 from arsearch.retrieval.fields import Field
+from arsearch.retrieval.matching.lists import Places
 from arsearch.retrieval.matching.prefixes import starts_with
 from arsearch.retrieval.query.plan import PREFIX_ROW, Plan
 from arsearch.retrieval.query.tree import IN_ORDER
@@ -32,13 +33,23 @@ class Reader(NamedTuple):
     fields: int
     scopes: Array  # bool: for each scope, a flag for each field
     keys: Array  # int64: the number in the segment of each of the plan's
+    places: Array  # Of the plan's clauses in the segment.
 
     @classmethod
-    def of(cls, segment: Segment, scopes: Sequence[Field], keys: Array) -> "Reader":
+    def of(cls, segment: Segment, scopes: Sequence[Field], places: Places, part: int) -> "Reader":
         flags = searched = segment.is_searched
         if scopes:
             flags = np.concatenate([searched, *(field.scope(segment) for field in scopes)])
-        return cls(segment.text, segment.width, segment.keys, segment.text.keys.ravel(), len(searched), flags, keys)
+        return cls(
+            segment.text,
+            segment.width,
+            segment.keys,
+            segment.text.keys.ravel(),
+            len(searched),
+            flags,
+            places.keys_in(part),
+            places.lists[part],
+        )
 
 
 def having(reader: Reader, plan: Plan, leaf: int, documents: Array, wanted: int) -> Array:
@@ -101,7 +112,7 @@ def _fetch_ahead(reader: Reader, documents: Array, i: int) -> None:
 
 @helper
 def is_word(reader: Reader, plan: Plan, word: Row, end_choice: int, piece: int) -> bool:
-    """Whether a piece matches one of a word's choices, up to `end_choice`. Only a stop word matches a stop word."""
+    """Whether a piece matches one of a word's choices, up to `end_choice`."""
     for number in range(word.first_choice, end_choice):
         choice = plan.choices[number]
         if choice.row == PREFIX_ROW:
@@ -109,23 +120,31 @@ def is_word(reader: Reader, plan: Plan, word: Row, end_choice: int, piece: int) 
         else:
             key = reader.keys[choice.key]
             is_match = key != ABSENT and reader.text.keys[choice.row, piece] == key
-        if is_match:
-            return reader.text.kinds[piece] == pieces.CONTENT_WORD or word.is_stop != 0
+        if is_match and (choice.takes_stop_word or reader.text.kinds[piece] == pieces.CONTENT_WORD):
+            return True
     return False
 
 
 @helper
 def next_word(reader: Reader, plan: Plan, word: Row, end_choice: int, position: int, stop: int) -> int:
     """Return the first position, from the given one up to `stop`, at which a word stands; or `stop`."""
-    choice, other = plan.choices[word.first_choice], plan.choices[end_choice - 1]
-    # Most words have a key or two, and a tight loop passes over the tokens that have neither.
-    is_simple = end_choice - word.first_choice <= 2 and choice.row != PREFIX_ROW
-    keys = reader.piece_keys[max(choice.row, 0) * len(reader.text.kinds) :]
-    other_keys = reader.piece_keys[max(other.row, 0) * len(reader.text.kinds) :]
-    key, other_key = reader.keys[choice.key], reader.keys[other.key]
+    # Few of a word's choices are in a segment at all, so a tight loop passes over the tokens that have neither of two.
+    present = row = other_row = key = other_key = 0
+    for number in range(word.first_choice, end_choice):
+        choice = plan.choices[number]
+        is_unlisted = choice.clause != ABSENT and reader.places[choice.clause].begin == reader.places[choice.clause].end
+        if choice.row == PREFIX_ROW:
+            present += 3
+        elif reader.keys[choice.key] != ABSENT and not is_unlisted:
+            other_row, other_key = (row, key) if present else (choice.row, reader.keys[choice.key])
+            row, key = choice.row, reader.keys[choice.key]
+            present += 1
+    keys = reader.piece_keys[row * len(reader.text.kinds) :]
+    other_keys = reader.piece_keys[other_row * len(reader.text.kinds) :]
+    position = position if present else stop
     while position < stop:
         piece = piece_at(reader.text, reader.width, position)
-        is_likely = not is_simple or keys[piece] == key or other_keys[piece] == other_key
+        is_likely = present > 2 or keys[piece] == key or other_keys[piece] == other_key
         if is_likely and is_word(reader, plan, word, end_choice, piece):
             break
         position += 1
@@ -154,14 +173,16 @@ def _end_in_order(reader: Reader, plan: Plan, words: Array, position: int, stop:
     """Given the first word's position, return the last's, or `stop`. Punctuation and line breaks may come between."""
     for number in range(1, len(words)):
         word, has_pause = words[number], False
-        position += 1
-        while position < stop and reader.text.kinds[piece_at(reader.text, reader.width, position)] < pieces.STOP_WORD:
-            has_pause |= reader.text.kinds[piece_at(reader.text, reader.width, position)] < pieces.SPACE
+        while True:
             position += 1
-        if position >= stop or (word.follows_pause and not has_pause):
-            return stop
-        if not is_word(reader, plan, word, word.end_matching, piece_at(reader.text, reader.width, position)):
-            return stop
+            if position >= stop:
+                return stop
+            piece = piece_at(reader.text, reader.width, position)
+            if is_word(reader, plan, word, word.end_matching, piece) and (has_pause or not word.follows_pause):
+                break
+            if reader.text.kinds[piece] >= pieces.STOP_WORD:
+                return stop
+            has_pause |= reader.text.kinds[piece] < pieces.SPACE
     return position
 
 

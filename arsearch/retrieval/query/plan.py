@@ -54,19 +54,26 @@ LEAF = np.dtype(
     + record("first_word end_word is_read clause").descr
 )
 pack_leaf = struct.Struct("=6qd32x").pack
-QUERY = record("first_clause end_clause loose_words lacks_word")
+# `share` is the part of its score that a document keeps if it has just one of the words.
+QUERY = record("first_clause end_clause loose_words lacks_word", "share")
 # A word's choices are those that match, up to `end_matching`; those that are also highlighted, up to `end_shown`;
-# and those that are highlighted if nothing else is, up to `end_choice`. Only a plain word has a `query`.
-WORD = record("first_choice end_matching end_shown end_choice is_stop follows_pause query")
-CHOICE = record("row key clause")  # `row` is the level's in a segment's keys, or PREFIX_ROW.
+# and those that are highlighted if nothing else is, up to `end_choice`. `is_stop`: it may be a stop word, which no list
+# has. Only a plain word has a `query`. With a `doubt`, the collection may show that it is a name, and its `root` wrong.
+WORD = record("first_choice end_matching end_shown end_choice is_stop follows_pause query doubt root", "boost")
+# `row` is the channel's in a segment's keys, or PREFIX_ROW. `clause` has its list to match by, `ranking` to rank by.
+CHOICE = record("row key clause takes_stop_word ranking is_spelling", "name_weight")
 PREFIX_ROW = -1
 NEED = record("conjunction first_choice end_choice is_met")
-# Clauses with one `group`, the number of one of them, score as one word. `first` is ABSENT in a computed list.
-# `next` chains those with the same first key, and `order` lists a query's in the order of scoring, by falling `merit`.
-CLAUSE = record("channel first second group is_loose df group_df next order", "merit count boost weight")
-# For each channel: its weight; the two terms of BM25's `k1 × (1 − b + b × length / mean length)`; and the powers
-# of a word's count in the lexicon, and of the query's other words, by which a clause is divided.
-POLICY = record("", "weight base slope commonness damping")
+# A clause names a list of a `channel`, or with no `first` a computed one, and scores it as the channel `unit` does.
+# Clauses with one `group`, the number of the first, score as one word. `words` has a bit for each query word that it
+# stands for. `next` chains those with the same first key, and `order` lists a query's by falling `merit`.
+CLAUSE = record(
+    "channel first second group unit words is_loose last_word df group_df next order", "merit count boost weight"
+)
+WORD_BITS = 15
+# For each channel: its weight; the two terms of BM25's `k1 × (1 − b + b × length / mean length)`; and the power of a
+# word's count in the lexicon by which its clauses are divided.
+POLICY = record("is_indexed is_damped has_alternatives", "weight base slope commonness")
 QUERIES, LEAVES, WORDS, CHOICES, NEEDS, CLAUSES = range(6)
 
 
@@ -77,6 +84,12 @@ class Clause(NamedTuple):
     frequency: float = 1.0
     boost: float = 1.0
     group: int = ABSENT  # A number that it shares with its alternatives.
+    unit: int = NO_CHANNEL  # If it scores as another channel than its own.
+    words: int = 0
+
+    @property
+    def identity(self) -> tuple[int, str, str, int]:
+        return self.channel, self.first, self.second, self.channel if self.unit == NO_CHANNEL else self.unit
 
 
 class Plan(NamedTuple):
@@ -91,14 +104,14 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(cls, queries: Sequence[Iterable[Clause]]) -> "Plan":
-        """Make a plan of clauses alone. Of a query's clauses that name one list, the first stands."""
+        """Make a plan of clauses alone. A clause without a group is dropped if an earlier one names its list."""
         keys: dict[str, int] = {}
         rows: list[tuple[int | float, ...]] = []
         ranges = []
         for query in queries:
             start = len(rows)
             rows += _rows(query, keys, start)
-            ranges.append((start, len(rows), 0, 0))
+            ranges.append((start, len(rows), 0, 0, 1.0))
         return cls._with(np.array(ranges, QUERY), np.array(rows, CLAUSE), Strings.of([key.encode() for key in keys]))
 
     @classmethod
@@ -106,7 +119,7 @@ class Plan(NamedTuple):
         """Make a plan of one query, for each of some keys in a channel."""
         clauses = np.zeros(keys.length, CLAUSE)
         clauses["channel"], clauses["first"], clauses["second"] = channel, np.arange(keys.length), NO_SECOND
-        return cls._with(np.array([(0, len(clauses), 0, 0)], QUERY), clauses, keys)
+        return cls._with(np.array([(0, len(clauses), 0, 0, 1.0)], QUERY), clauses, keys)
 
     @classmethod
     def _with(cls, queries: Array, clauses: Array, keys: Strings) -> "Plan":
@@ -127,9 +140,9 @@ class Plan(NamedTuple):
 
     def extended(self, clauses: Iterable[Clause]) -> "Plan":
         """Return a copy of a plan of one query, with more clauses."""
-        plan, known = self.copy(), {clause[:3] for clause in self.ranking_clauses()}
+        plan, known = self.copy(), {clause.identity for clause in self.ranking_clauses()}
         keys = {key: number for number, key in enumerate(plan.keys.texts())}
-        rows = _rows((clause for clause in clauses if clause[:3] not in known), keys, len(plan.clauses))
+        rows = _rows((clause for clause in clauses if clause.identity not in known), keys, len(plan.clauses))
         plan.queries["end_clause"] = plan.sizes[CLAUSES] = len(plan.clauses) + len(rows)
         table = np.concatenate([plan.clauses, np.array(rows, CLAUSE)])
         return plan._replace(clauses=table, keys=Strings.of([key.encode() for key in keys]))
@@ -140,19 +153,23 @@ class Plan(NamedTuple):
         return [self.clause(row) for row in rows if row["count"] and row["first"] != ABSENT]
 
     def clause(self, row: np.void) -> Clause:
-        channel, first, second, group, *_, count, boost, _ = row.item()
+        channel, first, second, group, unit, words, *_, count, boost, _ = row.item()
         texts = ("" if key == ABSENT else self.keys.text(key) for key in (first, second))
-        return Clause(channel, next(texts), next(texts), count, boost, group)
+        return Clause(channel, next(texts), next(texts), count, boost, group, unit, words)
 
 
 def _rows(clauses: Iterable[Clause], keys: dict[str, int], start: int) -> list[tuple[int | float, ...]]:
-    distinct: dict[tuple[int, str, str], Clause] = {}
-    for clause in clauses:
-        distinct.setdefault(clause[:3], clause)
     rows: list[tuple[int | float, ...]] = []
     leaders: dict[int, int] = {}
-    for number, (channel, first, second, count, boost, group) in enumerate(distinct.values(), start):
-        leader = number if group == ABSENT else leaders.setdefault(group, number)
-        pair = keys.setdefault(first, len(keys)), keys.setdefault(second, len(keys)) if second else NO_SECOND
-        rows.append((channel, *pair, leader, True, 0, 0, ABSENT, number, 0.0, count, boost, 0.0))
+    seen = set()
+    for clause in clauses:
+        channel, first, second, unit = identity = clause.identity
+        if clause.group != ABSENT or identity not in seen:
+            seen.add(identity)
+            number = start + len(rows)
+            group = number if clause.group == ABSENT else leaders.setdefault(clause.group, number)
+            pair = keys.setdefault(first, len(keys)), keys.setdefault(second, len(keys)) if second else NO_SECOND
+            rows.append(
+                (channel, *pair, group, unit, clause.words, True, *[0] * 6, clause.frequency, clause.boost, 0.0)
+            )
     return rows

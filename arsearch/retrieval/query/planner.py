@@ -1,7 +1,4 @@
-"""Analyse a query's leaves into a plan, with the helpers that analyse documents.
-
-A query is not tagged, being too short to give context: every adjacent pair of its lemmas is looked up.
-"""
+"""Analyse queries into a plan, with the helpers that analyse documents."""
 
 import math
 import threading
@@ -10,52 +7,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.analysis import pieces
+from arsearch.analysis.alternatives import MAX_ALTERNATIVES
 from arsearch.analysis.lexicon import load_lexicon
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.model import load_model
-from arsearch.analysis.morphology import KEYS_PER_PIECE, describe
-from arsearch.analysis.scanner import BOUNDARY, RESERVED_PIECES, scan
+from arsearch.analysis.morphology import describe
+from arsearch.analysis.pieces import KEYS_PER_PIECE
+from arsearch.analysis.scanner import RESERVED_PIECES, scan
 from arsearch.analysis.spelling import FIELD_END_BYTE, MAX_KEY_BYTES, Scratch
 from arsearch.analysis.text import encode_fields
-from arsearch.compute.kernels import Array, Row, expect, helper, kernel
+from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings, has_room, intern, truncate
-from arsearch.indexing.channels import COLUMN, FIELD, FORM, HAS_PAIRS, HAS_SINGLES, KEY_ROW, NO_CHANNEL, NO_SECOND, ROOT
 from arsearch.retrieval.query import plan as tables
-from arsearch.retrieval.query.plan import (
-    CHOICES,
-    CLAUSES,
-    ENDS_QUERY,
-    IS_ALTERNATIVE,
-    IS_COMPUTED,
-    IS_KEY,
-    IS_LOOSE,
-    IS_PREFIX,
-    KEEPS_PAUSE,
-    LEAVES,
-    NEEDS,
-    NO_CONJUNCTION,
-    PREFIX_ROW,
-    QUERIES,
-    RANKS,
-    SEARCHED_FIELDS,
-    WORDS,
-    Plan,
-    record,
-)
+from arsearch.retrieval.query.clauses import CHANNEL_COUNT, Draft, next_row
+from arsearch.retrieval.query.leaves import ROW, add_leaf
+from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_COMPUTED, IS_KEY, LEAVES, QUERIES, Plan
 
 # What planning found, as bits: a query with no loose word, or with one word that ranks; a leaf to read, or to compute.
 NO_LOOSE_WORD, ONE_WORD, READS_TEXT, COMPUTES_LISTS = (1 << bit for bit in range(4))
 NO_ROOM = -1
-# Log frequencies in the lexicon, in hundredths: all rarer words count alike, and a typical one counts 1.
-RARE_WORD, TYPICAL_WORD = 800, 1000
-RESERVED, ROW = RESERVED_PIECES.length, pieces.FLAGS + 1
+RESERVED = RESERVED_PIECES.length
 USUAL_BYTES, MAX_KEPT_BYTES = 512, 1 << 16
-CHANNEL_COUNT = len(COLUMN)
-# The most that one token can add: a list of one key and a pair in each channel, a list to match by, and a computed one.
-CLAUSES_PER_TOKEN, CHOICES_PER_TOKEN = 2 * CHANNEL_COUNT + 2, 4
-# `previous` and `current` are the lemmas of the last two words that rank, while nothing parts them.
-_PROGRESS = record("token previous current ranking_words")
+# The most that one token can add: a key and a pair in each channel, and each alternative to match and to rank by.
+CLAUSES_PER_TOKEN, CHOICES_PER_TOKEN = 2 * (CHANNEL_COUNT + MAX_ALTERNATIVES), MAX_ALTERNATIVES + 2
 
 
 class _Workspace(NamedTuple):
@@ -64,9 +38,7 @@ class _Workspace(NamedTuple):
     tokens: Array
     pieces: Strings
     table: Array  # A ROW of columns for each piece.
-    latest: Array  # For each key, the last clause that has it first.
-    leaders: Array  # For each channel, the last word's clauses: of one key, and of a pair.
-    progress: Array
+    draft: Draft
     scratch: Scratch
 
 
@@ -84,9 +56,7 @@ class Planner:
             tokens=np.empty(2 * size, np.int32),
             pieces=written,
             table=np.empty(len(written.offsets) * ROW, np.int32),
-            latest=np.empty(len(keys.offsets), np.int64),
-            leaders=np.empty((CHANNEL_COUNT, 2), np.int64),
-            progress=np.zeros(1, _PROGRESS),
+            draft=Draft.new(len(keys.offsets)),
             scratch=Scratch.new(),
         )
         self.plan = Plan(
@@ -130,17 +100,21 @@ def plan_leaves(texts: Sequence[str], leaves: bytes, policy: Array) -> tuple[Pla
 def _plan(lexicon: Lexicon, weights: Array, work: _Workspace, plan: Plan, policy: Array, size: int) -> int:
     if not _analyse(lexicon, weights, work, plan, size):
         return NO_ROOM
-    progress, found = work.progress[0], 0
-    progress.token = 0
+    found = start = work.draft.progress[0].token = 0
     for table in range(len(plan.sizes)):
         plan.sizes[table] = 0
-    _open_query(work, plan)
-    while progress.token < work.scan_state[1]:
-        leaf = plan.leaves[_next_row(plan, LEAVES)]
-        found |= _add_leaf(work, plan, policy, leaf)
+    _open_query(work.draft, plan)
+    while start < size:
+        leaf, stop = plan.leaves[next_row(plan, LEAVES)], start
+        while work.text[stop] != FIELD_END_BYTE:
+            stop += 1
+        key = intern(plan.keys, work.text, start, stop) if leaf.role & IS_KEY else ABSENT
+        add_leaf(work.draft, plan, policy, leaf, work.tokens, work.table, key)
+        found |= READS_TEXT * leaf.is_read + COMPUTES_LISTS * (leaf.role & IS_COMPUTED != 0)
         if leaf.role & ENDS_QUERY:
-            found |= _close_query(work, plan, policy)
-            _open_query(work, plan)
+            found |= _close_query(work.draft, plan, policy)
+            _open_query(work.draft, plan)
+        start = stop + 1
     return found
 
 
@@ -161,213 +135,24 @@ def _analyse(lexicon: Lexicon, weights: Array, work: _Workspace, plan: Plan, siz
         for column in range(ROW):
             work.table[piece * ROW + column] = work.scratch.row[column]
     for key in range(plan.keys.size[0] + work.scan_state[1]):
-        work.latest[key] = ABSENT
+        work.draft.latest[key] = ABSENT
     return True
 
 
 @helper
-def _next_row(plan: Plan, table: int) -> int:
-    plan.sizes[table] += 1
-    return plan.sizes[table] - 1
-
-
-@helper
-def _open_query(work: _Workspace, plan: Plan) -> None:
-    query, progress = plan.queries[plan.sizes[QUERIES]], work.progress[0]
+def _open_query(draft: Draft, plan: Plan) -> None:
+    query, progress = plan.queries[plan.sizes[QUERIES]], draft.progress[0]
     query.first_clause = plan.sizes[CLAUSES]
-    query.loose_words = progress.ranking_words = 0
+    query.loose_words = progress.words = 0
     progress.previous = progress.current = ABSENT
 
 
 @helper
-def _close_query(work: _Workspace, plan: Plan, policy: Array) -> int:
-    query, words = plan.queries[_next_row(plan, QUERIES)], work.progress[0].ranking_words
+def _close_query(draft: Draft, plan: Plan, policy: Array) -> int:
+    query, words = plan.queries[next_row(plan, QUERIES)], draft.progress[0].words
     query.end_clause = plan.sizes[CLAUSES]
-    for number in range(query.first_clause, query.end_clause if words > 2 else 0):
-        clause = plan.clauses[number]
-        if policy[clause.channel].damping:
-            clause.boost /= (words - 1.0) ** policy[clause.channel].damping
+    damping = math.sqrt(max(words - 1, 1))
+    for number in range(query.first_clause, query.end_clause):
+        if policy[plan.clauses[number].unit].is_damped:
+            plan.clauses[number].boost /= damping
     return NO_LOOSE_WORD * (query.loose_words == 0) + ONE_WORD * (words == 1)
-
-
-@helper
-def _add_leaf(work: _Workspace, plan: Plan, policy: Array, leaf: Row) -> int:
-    progress, role = work.progress[0], leaf.role
-    leaf.first_word, leaf.clause = plan.sizes[WORDS], ABSENT
-    end = last_word = progress.token
-    has_content = False
-    while work.tokens[end] != BOUNDARY:
-        kind = work.table[work.tokens[end] * ROW + pieces.KIND]
-        last_word = end if kind >= pieces.STOP_WORD else last_word
-        has_content |= kind == pieces.CONTENT_WORD
-        end += 1
-    is_computed = role & IS_COMPUTED != 0 or not (has_content or role & (IS_LOOSE | IS_KEY))
-    follows_pause = False
-    for token in range(progress.token, progress.token if role & IS_KEY else end):
-        row = work.table[work.tokens[token] * ROW :]
-        is_prefix = role & IS_PREFIX != 0 and token == last_word
-        is_content = row[pieces.KIND] == pieces.CONTENT_WORD and not is_prefix
-        if is_content and role & RANKS:
-            _rank_word(work, plan, policy, leaf, row)
-        elif row[pieces.KIND] < pieces.SPACE or is_content or is_prefix:
-            progress.current = ABSENT
-        if is_content or (row[pieces.KIND] >= pieces.STOP_WORD and not role & IS_LOOSE):
-            _add_word(work, plan, policy, leaf, row, is_prefix, is_computed, follows_pause)
-        follows_pause = row[pieces.KIND] < pieces.SPACE and role & KEEPS_PAUSE != 0
-    if role & IS_KEY:
-        _add_key(work, plan, leaf, is_computed)
-    progress.token, leaf.end_word = end + 1, plan.sizes[WORDS]
-    words = leaf.end_word - leaf.first_word
-    is_listed = words == 1 and leaf.scope == SEARCHED_FIELDS and leaf.lists != FIELD
-    leaf.is_read = not (is_computed or is_listed or role & IS_LOOSE)
-    if is_computed:
-        _add_computed_list(work, plan, policy, leaf, role & (IS_PREFIX | IS_KEY) != 0 or not has_content)
-    return READS_TEXT * leaf.is_read + COMPUTES_LISTS * is_computed
-
-
-@helper
-def word_boost(frequency: int, commonness: float) -> float:
-    return math.exp((TYPICAL_WORD - max(frequency, RARE_WORD)) / 100 * commonness)
-
-
-@helper
-def _rank_word(work: _Workspace, plan: Plan, policy: Array, leaf: Row, row: Array) -> None:
-    """Add a word's clauses, and those of its pair with the word before. An alternative joins the last word's groups."""
-    progress, is_alternative = work.progress[0], leaf.role & IS_ALTERNATIVE != 0
-    is_loose = leaf.role & IS_LOOSE != 0
-    if not is_alternative:
-        progress.previous, progress.current = progress.current, row[pieces.TERM]
-        progress.ranking_words += 1
-        plan.queries[plan.sizes[QUERIES]].loose_words += is_loose
-    boost = leaf.weight * word_boost(row[pieces.FREQUENCY], policy[FORM].commonness)
-    for place in range(2 * CHANNEL_COUNT):
-        channel, is_pair = place >> 1, place & 1
-        key, leader = row[COLUMN[channel]], work.leaders[channel, is_pair] if is_alternative else ABSENT
-        first, second = (progress.previous, key) if is_pair else (key, NO_SECOND)
-        if policy[channel].weight and (HAS_PAIRS if is_pair else HAS_SINGLES)[channel] and first != ABSENT:
-            number = _clause_for(work, plan, channel, first, second)
-            leader = _count_in(plan, number, leader, leaf.weight if is_pair else boost, is_loose)
-        work.leaders[channel, is_pair] = leader
-
-
-@helper
-def _add_word(
-    work: _Workspace,
-    plan: Plan,
-    policy: Array,
-    leaf: Row,
-    row: Array,
-    is_prefix: bool,
-    is_computed: bool,
-    follows_pause: bool,
-) -> None:
-    word, level = plan.words[_next_row(plan, WORDS)], leaf.level
-    is_stop = row[pieces.KIND] == pieces.STOP_WORD and not is_prefix
-    word.first_choice, word.is_stop, word.follows_pause = plan.sizes[CHOICES], is_stop, follows_pause
-    word.query = plan.sizes[QUERIES] if leaf.role & IS_LOOSE else ABSENT
-    key, clause = row[pieces.FORM if is_prefix else COLUMN[level]], ABSENT
-    if leaf.lists != NO_CHANNEL and not (is_stop or is_prefix or is_computed):
-        clause = _clause_for(work, plan, leaf.lists, key, NO_SECOND)
-    _add_choice(plan, PREFIX_ROW if is_prefix else KEY_ROW[level], key, clause)
-    if clause != ABSENT:
-        _add_need(plan, leaf, word.first_choice)
-    # Two spellings of one form can differ in their lemma, as أن and إن do.
-    is_loose = leaf.role & IS_LOOSE != 0
-    word.end_matching = plan.sizes[CHOICES] + (is_stop and level != FORM)
-    if (is_stop or is_loose) and level != FORM:
-        _add_choice(plan, KEY_ROW[FORM], row[pieces.FORM], ABSENT)
-    word.end_shown = plan.sizes[CHOICES]
-    if is_loose and level != ROOT and policy[ROOT].weight:
-        _add_choice(plan, KEY_ROW[ROOT], row[pieces.ROOT], ABSENT)
-    word.end_choice = plan.sizes[CHOICES]
-
-
-@helper
-def _add_key(work: _Workspace, plan: Plan, leaf: Row, is_computed: bool) -> None:
-    """Add the one word of a leaf whose text is its key."""
-    start = stop = -1
-    for _ in range(plan.sizes[LEAVES]):
-        start = stop = stop + 1
-        while work.text[stop] != FIELD_END_BYTE:
-            stop += 1
-    key, clause, word = intern(plan.keys, work.text, start, stop), ABSENT, plan.words[_next_row(plan, WORDS)]
-    if not is_computed:
-        clause = _clause_for(work, plan, leaf.lists, key, NO_SECOND)
-        if leaf.role & RANKS:
-            _count_in(plan, clause, ABSENT, leaf.weight, False)
-    word.first_choice, word.is_stop, word.follows_pause = plan.sizes[CHOICES], False, False
-    word.query = ABSENT
-    _add_choice(plan, KEY_ROW[leaf.level], key, clause)
-    word.end_matching = word.end_shown = word.end_choice = plan.sizes[CHOICES]
-    if not is_computed:
-        _add_need(plan, leaf, word.first_choice)
-    work.progress[0].current = ABSENT
-
-
-@helper
-def _add_computed_list(work: _Workspace, plan: Plan, policy: Array, leaf: Row, has_no_clause: bool) -> None:
-    """If the leaf has no other clause to rank by, it scores in the heaviest level, with the weight of them all."""
-    channel, total = FORM, 0.0
-    for other in range(CHANNEL_COUNT):
-        if KEY_ROW[other] != NO_CHANNEL:
-            channel = other if policy[other].weight > policy[channel].weight else channel
-            total += policy[other].weight
-    leaf.clause = number = _new_clause(plan, channel, ABSENT, NO_SECOND)
-    is_alternative = leaf.role & IS_ALTERNATIVE != 0
-    if total and (is_alternative or (has_no_clause and leaf.role & RANKS)):
-        boost = leaf.weight * total / policy[channel].weight
-        _count_in(plan, number, work.leaders[channel, 0] if is_alternative else ABSENT, boost, is_alternative)
-    _add_choice(plan, PREFIX_ROW, ABSENT, number)
-    _add_need(plan, leaf, plan.sizes[CHOICES] - 1)
-
-
-@helper
-def _add_choice(plan: Plan, row: int, key: int, clause: int) -> None:
-    choice = plan.choices[_next_row(plan, CHOICES)]
-    choice.row, choice.key, choice.clause = row, key, clause
-
-
-@helper
-def _add_need(plan: Plan, leaf: Row, first_choice: int) -> None:
-    """Require one of the lists of the choices from this one on. An alternative widens the need before it."""
-    if leaf.conjunction != NO_CONJUNCTION:
-        if not (leaf.role & IS_ALTERNATIVE and plan.sizes[NEEDS]):
-            need = plan.needs[_next_row(plan, NEEDS)]
-            need.conjunction, need.first_choice = leaf.conjunction, first_choice
-        plan.needs[plan.sizes[NEEDS] - 1].end_choice = plan.sizes[CHOICES]
-
-
-@helper
-def _clause_for(work: _Workspace, plan: Plan, channel: int, first: int, second: int) -> int:
-    """Return the clause of the current query that names a list, adding one if there is none."""
-    number = work.latest[first]
-    while number >= plan.queries[plan.sizes[QUERIES]].first_clause:
-        if plan.clauses[number].channel == channel and plan.clauses[number].second == second:
-            return number
-        number = plan.clauses[number].next
-    number = _new_clause(plan, channel, first, second)
-    plan.clauses[number].next, work.latest[first] = work.latest[first], number
-    return number
-
-
-@helper
-def _new_clause(plan: Plan, channel: int, first: int, second: int) -> int:
-    number = _next_row(plan, CLAUSES)
-    clause = plan.clauses[number]
-    clause.channel, clause.first, clause.second, clause.group = channel, first, second, number
-    clause.is_loose = clause.df = 0
-    clause.count = clause.boost = 0.0
-    return number
-
-
-@helper
-def _count_in(plan: Plan, number: int, leader: int, boost: float, is_loose: bool) -> int:
-    """Count an occurrence of a clause's unit in the query, in a leader's group or its own; return the group."""
-    clause = plan.clauses[number]
-    if not clause.count:
-        clause.boost, clause.group = boost, number if leader == ABSENT else leader
-    # Alternatives that share a key, such as their root, have it once.
-    if not clause.count or clause.group != leader:
-        clause.count += 1
-    clause.is_loose |= is_loose
-    return clause.group if leader == ABSENT else leader

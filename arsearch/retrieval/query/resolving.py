@@ -6,12 +6,13 @@ beside them makes them optional. So to add a phrase, a filter or an exclusion ne
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from arsearch.analysis.lexicon import load_lexicon, tables
+from arsearch.analysis.signs import has_sign, phrase_spellings
 from arsearch.analysis.text import BODY_SPAN
 from arsearch.errors import InputError
 from arsearch.indexing.channels import FIELD, FORM, NO_CHANNEL, ROOT, TERM
@@ -132,13 +133,13 @@ class Resolved:
 
     def _require(self, node: Node) -> None:
         """Add a condition on every match. Its words join the main conjunction, which one kernel runs."""
-        if type(node) is Words and not node.field:
+        if type(node) is Words and not node.field and not (node.is_quoted and has_sign(node.text)):
             self._add_words(node, POSITIVE, MAIN_CONJUNCTION)
             self._has_main = True
         elif type(node) is AllOf and node.nodes:
             for child in node.nodes:
                 self._require(child)
-        elif type(node) is Words and self._is_text(node):
+        elif type(node) is Words and node.field and self._is_text(node):
             self._add_plain(Plain(f"{node.field}:{node.text}"))
         elif type(node) is Plain and not _is_filler(node):
             self._require(Words(node.text))
@@ -181,9 +182,12 @@ class Resolved:
             return AllOf(tuple(others))
         return AllOf((*others, AllOf(words) if self.needs_all else AnyOf(words)))
 
-    def _conjunction(self, node: Words, role: int, field: Field | None = None) -> Conjunction:
-        self._add_words(node, role, number := len(self.leaves) + 1, field)
-        return Conjunction(number)
+    def _conjunction(self, node: Words, role: int, field: Field | None = None) -> Node:
+        choices = []
+        for text in phrase_spellings(node.text):
+            choices.append(Conjunction(len(self.leaves) + 1))
+            self._add_words(replace(node, text=text), role & ~RANKS if choices[1:] else role, choices[-1].number, field)
+        return AnyOf(tuple(choices)) if choices[1:] else choices[0]
 
     def _add_words(self, node: Words, role: int, conjunction: int, field: Field | None = None) -> None:
         text, level, scope = node.text, LEVELS[node.level], SEARCHED_FIELDS

@@ -201,7 +201,7 @@ def _inverted_file(engine: Engine, channel: int) -> InvertedFile:
 def _prepared(engine: Engine, ranking: Ranking) -> Prepared:
     # As in Lucene, a mean leaves out the documents that have nothing in the channel.
     totals, counts = sum((part.derived(_length_totals) for part in engine.parts), np.zeros((2, LENGTH_ROW.max() + 1)))
-    policy = ranking.policy((totals.clip(1) / counts.clip(1))[LENGTH_ROW].tolist())
+    policy = ranking.policy((totals.clip(1) / counts.clip(1))[LENGTH_ROW].tolist(), engine.indexed)
     policy["weight"] *= (counts[LENGTH_ROW] > 0) | [channel.is_level for channel in CHANNELS]
     norms = None
     if ranking.is_cosine:
@@ -215,7 +215,7 @@ def _prepared(engine: Engine, ranking: Ranking) -> Prepared:
     context = Context(
         engine.fields, engine.indexed, frozenset(ranking.channels), TERM if level == NO_CHANNEL else level
     )
-    scorer = Scorer(policy, engine.snapshot.documents, ranking.is_cosine)
+    scorer = Scorer(policy, engine.snapshot.documents, ranking.is_cosine, ranking.one_word_share)
     plain_leaf = pack_leaf(*Leaf(RANKS | IS_LOOSE | ENDS_QUERY, context.plain_level, context.plain_level))
     return Prepared(ranking, context, policy, plain_leaf, Scoring(scorer, engine.documents(norms)))
 
@@ -262,11 +262,11 @@ def _rank(
         query, start = plan.queries[number], number * room
         heap = Heap(scores[start : start + room], found[start : start + room])
         if is_first:
-            weigh(scorer, plan, query.first_clause, query.end_clause)
+            weigh(scorer, plan, query)
             sizes[number] = 0
         if len(among.listed) or not among.is_listed:
             cursors = work.cursors[: open_cursors(scorer, lists, plan, places, query, work)]
-            sizes[number] = offer_documents(lists, documents, among, work, cursors, heap, sizes[number])
+            sizes[number] = offer_documents(lists, documents, among, work, cursors, query.share, heap, sizes[number])
         if is_last:
             sort_best_first(heap, documents.ids, sizes[number])
 

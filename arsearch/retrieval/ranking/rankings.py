@@ -1,7 +1,7 @@
 """A ranking: which channels score a query, with what weights, under which model."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -21,9 +21,9 @@ WEIGHTS = {channel.name: channel.weight for channel in CHANNELS}
 # Units that are named do not shape the query, so a phrase has the weight that suits a longer one.
 NAMED_WEIGHTS = WEIGHTS | {"phrase": 0.3}
 DEFAULT_K1, DEFAULT_B = 1.0, 0.65
-# In the default ranking a word counts `its count in the lexicon ^ −COMMONNESS`, and a damped channel
-# `(the query's words − 1) ^ −DAMPING`.
-COMMONNESS, DAMPING = 0.1, 0.5
+# In the default ranking a word counts `its count in the lexicon ^ −COMMONNESS`, and a document that has just one of
+# the query's words gets only a share of its score, lest it win by repeating that word or having it in its title.
+COMMONNESS, ONE_WORD_SHARE = 0.1, 0.5
 # A word's prominence p, which already allows for its field's length, gives the factor p / (p + this).
 HALF_PROMINENCE = 32.0
 
@@ -36,8 +36,9 @@ class Ranking:
     is_cosine: bool
     k1: float = 1.2  # Lucene's defaults.
     b: float = 0.75
-    # The default ranking shapes the query by COMMONNESS and DAMPING, and forgives its typos.
+    # The default ranking shapes the query, gives its words alternatives, and forgives its typos.
     is_default: bool = False
+    one_word_share: float = 1.0
 
     @cached_property
     def channels(self) -> list[int]:
@@ -53,17 +54,19 @@ class Ranking:
         return any(CHANNELS[c].has_pairs for c in self.channels) and not (self.is_default and self.has_level)
 
     def only(self, channel: int) -> "Ranking":
-        return replace(self, weights=tuple(weight * (c == channel) for c, weight in enumerate(self.weights)))
+        return replace(self, weights=tuple(w * (c == channel) for c, w in enumerate(self.weights)), one_word_share=1.0)
 
-    def policy(self, mean_lengths: Sequence[float]) -> Array:
+    def policy(self, mean_lengths: Sequence[float], indexed: Container[int]) -> Array:
         """Return the table that the planner and the scorer run."""
         rows, k1 = [], 0.0 if self.is_cosine else self.k1
-        for channel, weight, mean in zip(CHANNELS, self.weights, mean_lengths, strict=True):
+        for number, (channel, weight, mean) in enumerate(zip(CHANNELS, self.weights, mean_lengths, strict=True)):
             saturation = k1 * (1 - self.b), k1 * self.b / mean
             if channel.source is Source.FIELD_WORDS and not self.is_cosine:
                 saturation = HALF_PROMINENCE, 0.0
-            shape = (COMMONNESS, DAMPING * channel.is_damped) if self.is_default else (0.0, 0.0)
-            rows.append((weight, *saturation, *shape))
+            # The cosine's norms know nothing of alternatives.
+            has_alternatives = self.is_default and not self.is_cosine and weight > 0
+            flags = number in indexed, self.is_default and channel.is_damped, has_alternatives
+            rows.append((*flags, weight, *saturation, COMMONNESS * self.is_default))
         return np.array(rows, POLICY)
 
     def tuned(self, k1: float | None, b: float | None, weights: Mapping[str, float] | None) -> "Ranking":
@@ -89,7 +92,9 @@ def ranking_for(unit: str, model: str, settings: Settings) -> Ranking:
     is_cosine = model.lower() == "cosine"
     if unit.strip().lower() == ALL:
         weights = {CHANNELS[channel].name: CHANNELS[channel].weight for channel in settings.channels}
-        return Ranking(_by_channel(weights), is_cosine, DEFAULT_K1, DEFAULT_B, is_default=True)
+        return Ranking(
+            _by_channel(weights), is_cosine, DEFAULT_K1, DEFAULT_B, True, 1.0 if is_cosine else ONE_WORD_SHARE
+        )
     units = parse_units(unit)
     for name in units:
         if name not in settings.units:

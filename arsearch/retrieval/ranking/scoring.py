@@ -44,7 +44,8 @@ LONG = 255
 # which is at most weight / (1 + base / tf + slope × length / tf). `bound` is the most that this cursor and all later
 # ones add in the window.
 CURSOR = record(
-    "first origin at stop end next sizes is_grouped opens_group", "weight factor saturation base scale slope bound"
+    "first origin at stop end next sizes words is_grouped opens_group",
+    "weight factor saturation base scale slope bound",
 )
 
 
@@ -70,21 +71,34 @@ class Workspace(NamedTuple):
     totals: Array  # float64: for each *place*, a document's number less the window's first; 0 between windows
     candidates: Array  # int64: places while clauses are read, then documents
     scores: Array  # float64: the candidates' totals while clauses are sought
+    words_at: Array  # int16: for each place with a total, the bits of its query words
+    words: Array  # int16: the same for each candidate
     before_group: Array  # float64: each place's total, or each candidate's, before the current group
     picked: Array  # int64[BATCH]
 
     @classmethod
     def for_clauses(cls, clauses: int) -> "Workspace":
         totals, scores, before_group = np.zeros((3, MAX_WINDOW))
+        words_at, words = np.zeros((2, MAX_WINDOW), np.int16)
         candidates, picked = np.empty(MAX_WINDOW + 1, np.int64), np.empty(BATCH, np.int64)
-        return cls(np.empty(clauses + 1, CURSOR), totals, candidates, scores, before_group, picked)
+        return cls(np.empty(clauses + 1, CURSOR), totals, candidates, scores, words_at, words, before_group, picked)
 
 
 @helper
 def offer_documents(
-    lists: Lists, documents: Documents, among: Among, work: Workspace, cursors: Array, heap: Heap, size: int
+    lists: Lists,
+    documents: Documents,
+    among: Among,
+    work: Workspace,
+    cursors: Array,
+    share: float,
+    heap: Heap,
+    size: int,
 ) -> int:
-    """Offer a segment's documents to a heap that has `size` so far; return the new size."""
+    """Offer a segment's documents to a heap that has `size` so far; return the new size.
+
+    A document with just one word keeps a `share` of its score, which leaves every bound true.
+    """
     done, width = 0, FIRST_BATCH if among.is_listed else FIRST_WINDOW
     while True:
         low, high = _next_window(lists, among, cursors, done, width)
@@ -95,15 +109,16 @@ def offer_documents(
         if among.is_listed:
             first_sought, count = 0, min(width, len(among.listed) - done)
             for i in range(count):
-                work.candidates[i], work.scores[i] = among.listed[done + i], 0.0
+                work.candidates[i], work.scores[i], work.words[i] = among.listed[done + i], 0.0, 0
             done += count
         else:
             first_sought, count = _read_clauses(lists, documents, among.allowed, work, cursors, low, threshold)
         count = _seek_clauses(lists, documents, work, cursors[first_sought:], count, threshold)
         # Backwards, because ids often rise with document numbers, and then few ties are taken.
         for i in range(count - 1, -1, -1):
-            if work.scores[i] >= threshold:
-                size = offer(heap, documents.ids, size, work.scores[i], documents.first + work.candidates[i])
+            score = work.scores[i] * (1.0 if work.words[i] & (work.words[i] - 1) else share)
+            if score >= threshold:
+                size = offer(heap, documents.ids, size, score, documents.first + work.candidates[i])
                 threshold = _threshold(heap, size)
         width = min(2 * width, BATCH if among.is_listed else MAX_WINDOW)
 
@@ -122,8 +137,8 @@ def open_cursors(scorer: Scorer, lists: Lists, plan: Plan, places: Places, query
         number = plan.clauses[position].order
         clause, place, cursor = plan.clauses[number], places.lists[lists.part][number], work.cursors[count]
         if place.begin < place.end and is_scored(scorer, clause):
-            channel, policy = clause.channel, scorer.policy[clause.channel]
-            cursor.first, cursor.origin = clause.first, place.origin
+            channel, policy = clause.unit, scorer.policy[clause.unit]
+            cursor.first, cursor.origin, cursor.words = clause.first, place.origin, clause.words
             cursor.stop, cursor.end = place.begin, place.end
             cursor.next = value_at(postings_of(lists, cursor), place.begin) - place.origin
             cursor.weight, cursor.base, cursor.slope = clause.weight, policy.base, policy.slope
@@ -159,7 +174,7 @@ def _next_window(lists: Lists, among: Among, cursors: Array, done: int, width: i
 @helper
 def _enter_window(lists: Lists, cursors: Array, high: int, needs_bounds: bool) -> None:
     """Give each cursor its postings below `high`, and its bound."""
-    bound = 0.0
+    bound = after_group = 0.0
     for i in range(len(cursors) - 2, -1, -1):
         cursor = cursors[i]
         cursor.at = cursor.stop
@@ -173,8 +188,10 @@ def _enter_window(lists: Lists, cursors: Array, high: int, needs_bounds: bool) -
             divisor = np.inf if needs_bounds else 1.0
             for block in blocks_of(cursor.at, cursor.stop if needs_bounds else 0):
                 divisor = min(divisor, _least_divisor(cursor, postings.layouts[block]))
-            bound += cursor.weight / divisor
+            bound = max(bound, after_group + cursor.weight / divisor)
         cursor.bound = bound
+        if cursor.opens_group or not cursor.is_grouped:
+            after_group = bound
 
 
 @helper
@@ -214,6 +231,7 @@ def _read_clauses(
     for i in range(count):
         place = work.candidates[i] & NON_NEGATIVE
         work.candidates[kept & NON_NEGATIVE], work.scores[kept & NON_NEGATIVE] = low + place, work.totals[place]
+        work.words[kept & NON_NEGATIVE] = work.words_at[place]
         kept += work.totals[place] >= needed
         work.totals[place] = 0.0
     return number, kept
@@ -260,6 +278,7 @@ def _read_clause(
             if cursor.is_grouped and not total:
                 work.before_group[place] = 0.0
             work.totals[place] = _with_gain(documents, cursor, low + place, tf, total, work.before_group[place])
+            work.words_at[place] = (work.words_at[place] * (total != 0)) | cursor.words
             work.candidates[count & NON_NEGATIVE] = place
             count += total == 0
     return count
@@ -278,6 +297,7 @@ def _seek_clauses(
             kept = 0
             for i in range(count):
                 candidates[kept & NON_NEGATIVE], scores[kept & NON_NEGATIVE] = candidates[i], scores[i]
+                work.words[kept & NON_NEGATIVE] = work.words[i]
                 kept += scores[i] >= needed
             count = kept
         for i in range(count if cursor.opens_group else 0):
@@ -289,4 +309,5 @@ def _seek_clauses(
                 if found[i] != ABSENT:
                     tf, before = tf_at(postings, found[i]), work.before_group[start + i]
                     scores[start + i] = _with_gain(documents, cursor, batch[i], tf, scores[start + i], before)
+                    work.words[start + i] |= cursor.words
     return count

@@ -23,6 +23,7 @@ class Scorer(NamedTuple):
     policy: Array  # POLICY, for each channel
     documents: int
     is_cosine: bool
+    one_word_share: float
 
 
 @helper
@@ -32,13 +33,13 @@ def cosine_idf(documents: int, df: int) -> float:
 
 @helper
 def is_scored(scorer: Scorer, clause: Row) -> bool:
-    return clause.df > 0 and clause.count > 0 and scorer.policy[clause.channel].weight > 0
+    return clause.df > 0 and clause.count > 0 and scorer.policy[clause.unit].weight > 0
 
 
 @helper
-def weigh(scorer: Scorer, plan: Plan, start: int, stop: int) -> None:
+def weigh(scorer: Scorer, plan: Plan, query: Row) -> None:
     """Set the weight and the order of one query's clauses. Those that no document has weigh nothing."""
-    clauses = plan.clauses
+    clauses, start, stop, words = plan.clauses, query.first_clause, query.end_clause, 0
     for number in range(start, stop):
         clauses[number].group_df, clauses[number].order = 0, number
     for number in range(start, stop):
@@ -49,7 +50,9 @@ def weigh(scorer: Scorer, plan: Plan, start: int, stop: int) -> None:
         clause.weight, df = 0.0, clauses[clause.group].group_df
         if is_scored(scorer, clause):
             idf = math.log(1 + (scorer.documents - df + 0.5) / (df + 0.5))
-            clause.weight = scorer.policy[clause.channel].weight * clause.count * clause.boost * idf
+            clause.weight = scorer.policy[clause.unit].weight * clause.count * clause.boost * idf
+            words |= clause.words
+    query.share = scorer.one_word_share if words & (words - 1) else 1.0
     for channel in range(len(scorer.policy) if scorer.is_cosine else 0):
         _weigh_for_cosine(scorer, clauses[start:stop], channel)
     _order(clauses, start, stop)
@@ -59,16 +62,16 @@ def weigh(scorer: Scorer, plan: Plan, start: int, stop: int) -> None:
 def _weigh_for_cosine(scorer: Scorer, clauses: Array, channel: int) -> None:
     max_count = squares = 0.0
     for i in range(len(clauses)):
-        if clauses[i].channel == channel and is_scored(scorer, clauses[i]):
+        if clauses[i].unit == channel and is_scored(scorer, clauses[i]):
             max_count = max(max_count, clauses[i].count)
     for i in range(len(clauses)):
         clause = clauses[i]
-        if clause.channel == channel and is_scored(scorer, clause):
+        if clause.unit == channel and is_scored(scorer, clause):
             idf = cosine_idf(scorer.documents, clause.df)
             clause.weight = (0.5 + 0.5 * clause.count / max_count) * idf * clause.boost
             squares += clause.weight**2
     for i in range(len(clauses) if squares else 0):
-        if clauses[i].channel == channel:
+        if clauses[i].unit == channel:
             clauses[i].weight *= scorer.policy[channel].weight / math.sqrt(squares)
 
 

@@ -14,8 +14,8 @@ from arsearch.compute.kernels import Array
 from arsearch.compute.sets import distinct, numbered
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.channels import FORM, NO_CHANNEL, ROOT, level_among
-from arsearch.retrieval.query.plan import Clause
-from arsearch.retrieval.query.planner import word_boost
+from arsearch.retrieval.query.clauses import word_boost
+from arsearch.retrieval.query.plan import Clause, Plan
 from arsearch.retrieval.ranking.engine import Ranked
 from arsearch.retrieval.ranking.rankings import COMMONNESS, ranking_for
 from arsearch.retrieval.request import Request
@@ -58,6 +58,9 @@ def _evidence(request: Request, ranked: Ranked) -> dict[str, Array]:
     cosine = request.engine.prepare(
         ranking_for("term" if "term" in settings.units else settings.units[0], "cosine", settings)
     )
+    # The cosine's norms know nothing of alternatives, so it has only the clause that leads each group.
+    leaders = {clause.group: clause for clause in reversed(request.matcher.plan.ranking_clauses())}
+    lemmas = request.engine.count(Plan.of([leaders.values()]))
     scores, documents = ranked
     sought, by_root = _sought(request), defaultdict[str, float](float)
     for word in sought:
@@ -68,7 +71,7 @@ def _evidence(request: Request, ranked: Ranked) -> dict[str, Array]:
         "letters": _shared_letters(request, pool, sought),
         "passage": np.maximum(*(_best_passage(pool, matches, shift) for shift in (0, PASSAGE_TOKENS // 2))),
         "opening": _opening(pool, matches),
-        "cosine": request.engine.scores_of(cosine.scoring, request.located, documents) * scores[0],
+        "cosine": request.engine.scores_of(cosine.scoring, lemmas, documents) * scores[0],
     }
     return {name: WEIGHTS[name] * values for name, values in found.items()}
 

@@ -1,5 +1,6 @@
 """Explain a ranking: how the query was analysed, and what each channel gave to each hit."""
 
+import math
 from dataclasses import dataclass
 
 from arsearch.compute.strings import ABSENT
@@ -39,6 +40,9 @@ def explain(hits: Hits) -> Explanation:
         {name: float(own[place]) for name, own in shares.items() if own[place]} | request.evidence.get(document, {})
         for place, document in enumerate(documents)
     ]
+    for hit, own in zip(hits, parts, strict=True):
+        if not math.isclose(total := sum(own.values()), hit.score, rel_tol=1e-4) and ranking.one_word_share < 1:
+            own["one word"] = hit.score - total
     return Explanation(_lookups(request), parts)
 
 
@@ -49,8 +53,9 @@ def _lookups(request: Request) -> list[Lookup]:
         for text, leaf in zip(texts, plan.leaves, strict=False)
     }
     for number, row in enumerate(plan.clauses):
-        if row["count"]:
+        # An alternative that no document has would only clutter the list.
+        if row["count"] and (row["df"] or row["group"] == number):
             clause = plan.clause(row)
             key = computed[number] if row["first"] == ABSENT else f"{clause.first} {clause.second}".strip()
-            lookups.append(Lookup(CHANNELS[clause.channel].name, key, int(row["df"]), clause.boost))
+            lookups.append(Lookup(CHANNELS[clause.unit].name, key, int(row["df"]), clause.boost))
     return lookups
