@@ -79,7 +79,7 @@ def may_be_stop_word(row: Array) -> bool:
     """Whether a text may have this word with ى for its ي, and so as a stop word: على for علي."""
     found = False
     for i in range(len(_STOP_HOSTS) if row[FLAGS] & pieces.ENDS_IN_YEH else 0):
-        found |= row[pieces.HOST] == _STOP_HOSTS[i]
+        found |= row[pieces.HOST] == int(_STOP_HOSTS[i])
     return found
 
 

@@ -41,13 +41,13 @@ class Channel(NamedTuple):
 CHANNELS = (
     Channel("form", "form", pieces.FORM, 0.45, is_level=True),
     Channel("term", "term", pieces.TERM, 1.0, is_level=True),
-    Channel("root", "root", pieces.ROOT, 1.1, is_level=True),
+    Channel("root", "root", pieces.ROOT, 1.0, is_level=True),
     Channel("second", "form", pieces.SECOND, 0.0, Source.READINGS),
     Channel("vowels", "form", pieces.VOWELS, 0.6, is_damped=True),
     Channel("field", "term", pieces.TERM, 1.5, Source.FIELD_WORDS, is_damped=True),
     Channel("field_form", "form", pieces.FORM, 3.5, Source.FIELD_WORDS, is_damped=True),
-    Channel("phrase", "phrase", pieces.TERM, 0.8, Source.NOUN_PHRASES, False, True, is_damped=True),
-    Channel("keyphrase", "keyphrase", pieces.TERM, 0.06, Source.KEYPHRASES, has_pairs=True),
+    Channel("phrase", "phrase", pieces.TERM, 0.7, Source.NOUN_PHRASES, False, True, is_damped=True),
+    Channel("keyphrase", "keyphrase", pieces.TERM, 0.15, Source.KEYPHRASES, has_pairs=True),
 )
 NUMBER_OF = {channel.name: number for number, channel in enumerate(CHANNELS)}
 FORM, TERM, ROOT, SECOND, FIELD, PHRASE = map(

@@ -117,3 +117,74 @@ def test_operators_see_through_the_clitics_of_a_name_outside_the_lexicon(build):
 def test_hits_can_be_pickled(build):
     (hit,) = pickle.loads(pickle.dumps(build("نص قصير").search("قصير")))
     assert (hit.id, hit.snippet, hit.highlights) == ("0", "نص قصير", [(3, 7)])
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("قطار OR سفينة AND طائرة", "013"),
+        ("(قطار OR سفينة) AND طائرة", "3"),
+        ("سريع قطار OR سفينة", "02"),
+        ("NOT قطار", "234"),
+        ("-(قطار سفينة)", "4"),
+        ("قطار NOT سريع", "1"),
+        ("قطار (سفينة)", "0123"),
+        ("قطار or سفينة AND", "0123"),
+        ("((قطار OR", "01"),
+        ("* -سريع", "134"),
+    ],
+)
+def test_boolean_operators_bind_as_in_other_engines(typed, expected, build):
+    index = build("قطار سريع", "قطار بطيء", "سفينة سريعة", "سفينة وطائرة", "دراجة")
+    assert found(index, typed, strict=True) == set(expected)
+
+
+def test_stop_words_alone_are_sought_and_a_title_of_them_comes_first(build):
+    index = build("سألني من أنا فقلت له من أنا", {"id": "title", "title": "من أنا", "text": "قصيدة"}, "أنا من حلب")
+    assert [hit.id for hit in index.search("من أنا")] == ["title", "0"]
+    assert index.search("من أنا", unit="term") == [] and found(index, 'ما هي "قصيدة"') == {"title"}
+    assert found(build("عرف ما له وما عليه", "ما عليه شيء"), '"ما له وما عليه"') == {"0"}
+
+
+def test_a_prefix_of_several_words_needs_them_all(build):
+    index = build("جاء عبدالرحمن", "بسم الله الرحمن", "لقاح COVID-19", "عام 1990")
+    assert found(index, "عبدالرح*") == {"0"} and found(index, "COVID-19*") == {"2"}
+
+
+def test_a_root_does_not_depend_on_the_segments(build):
+    texts = ["قال الرئيس", "الرئيستان", "رأس المال", "مجلس"]
+    index = build(texts[0])
+    for number, text in enumerate(texts[1:], 1):
+        index.add([{"id": str(number), "text": text}])
+    assert found(index, "root:رئيس") == found(build(*texts), "root:رئيس") == {"0", "1", "2"}
+
+
+def test_on_the_phrase_unit_every_hit_has_a_phrase(build):
+    index = build("مكتبة عامة", "ذهب إلى المكتبة.")
+    assert found(index, "+مكتبة", unit="phrase") == found(index, "مكت*", unit="phrase") == {"0"}
+
+
+def test_highlights_follow_the_operators(build):
+    index = build("في كتاب الله آيات، وقال الله إن الكتب في المكتبات، فاقرأ كتاب الله")
+
+    def marked(typed):
+        text, highlights, *_ = index.search(parse_query(typed))[0].highlighted_text
+        return [text[start:end] for start, end in highlights]
+
+    assert marked('"كتاب الله"') == ["كتاب الله"] * 2 and marked("=الكتب -قطار") == ["الكتب"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("+صيدا", "ولد بصيدا"),
+        ("+وفورد", "مصانع فورد"),
+        ('"علي بن عيسى"', "قال على ابن عيسى"),
+        ('"النبي صلى الله عليه وسلم قال"', "أن النبي ﷺ قال"),
+        ('"النبي ﷺ"', "عن النبي صلى الله عليه وسلم"),
+        ('"النبي قال"', "أن النبي ﷺ قال"),
+    ],
+)
+def test_operators_and_highlights_take_a_word_s_alternatives(typed, text, build):
+    (hit,) = build(text, "نص آخر").search(parse_query(typed))
+    assert hit.id == "0" and len(hit.highlights) == 1

@@ -14,7 +14,7 @@ from arsearch.analysis import alternatives, pieces
 from arsearch.analysis.text import analyse
 from arsearch.indexing.channels import NUMBER_OF
 
-WEIGHTS = {"form": 0.45, "term": 1, "root": 1.1, "vowels": 0.6, "phrase": 0.8, "keyphrase": 0.06}
+WEIGHTS = {"form": 0.45, "term": 1, "root": 1, "vowels": 0.6, "phrase": 0.7, "keyphrase": 0.15}
 WEIGHTS |= {"field": 1.5, "field_form": 3.5}
 FIELD_WEIGHTS = {"title": 2, "author": 2}
 DAMPED = ("phrase", "vowels", "field", "field_form")
@@ -185,8 +185,8 @@ def default_scores(collections, query):
             )
         for channel in ("phrase", "keyphrase") if place else ():
             add(channel, bm25(collections[channel], {(words[place - 1].term, word.term): 1}, K1, B), place - 1, place)
-    has_several = len(set().union(*has.values())) > 1
-    return {name: score * (0.5 if has_several and len(has[name]) == 1 else 1) for name, score in total.items()}
+    share = {2: 0.5, 3: 0.75}.get(len(set().union(*has.values())), 1)
+    return {name: score * (share if len(has[name]) == 1 else 1) for name, score in total.items()}
 
 
 def _best_alternative(collections, word):

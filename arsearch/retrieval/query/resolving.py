@@ -4,20 +4,15 @@ A query's operators all restrict. Its plain words rank, and a match needs one of
 beside them makes them optional. So to add a phrase, a filter or an exclusion never adds hits.
 """
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from arsearch.analysis.lexicon import load_lexicon, tables
 from arsearch.analysis.signs import has_sign, phrase_spellings
 from arsearch.analysis.text import BODY_SPAN
 from arsearch.errors import InputError
 from arsearch.indexing.channels import FIELD, FORM, NO_CHANNEL, ROOT, TERM
 from arsearch.indexing.schema.fields import holds_ids
-from arsearch.indexing.schema.folding import folded
 from arsearch.indexing.schema.values import Kind, read_value
 from arsearch.retrieval.fields import Field, LiveFields
 from arsearch.retrieval.query.filters import OneOf, given_filter, typed_limits
@@ -51,7 +46,7 @@ from arsearch.retrieval.query.tree import (
     Required,
     Words,
 )
-from arsearch.retrieval.query.words import words_of
+from arsearch.retrieval.query.words import roots_of, words_of
 
 POSITIVE = RANKS | IS_MARKED
 MAX_NAME_WORDS = 6
@@ -133,7 +128,12 @@ class Resolved:
 
     def _require(self, node: Node) -> None:
         """Add a condition on every match. Its words join the main conjunction, which one kernel runs."""
-        if type(node) is Words and not node.field and not (node.is_quoted and has_sign(node.text)):
+        if (
+            type(node) is Words
+            and not node.field
+            and node.level != "root"
+            and not (node.is_quoted and has_sign(node.text))
+        ):
             self._add_words(node, POSITIVE, MAIN_CONJUNCTION)
             self._has_main = True
         elif type(node) is AllOf and node.nodes:
@@ -184,7 +184,7 @@ class Resolved:
 
     def _conjunction(self, node: Words, role: int, field: Field | None = None) -> Node:
         choices = []
-        for text in phrase_spellings(node.text):
+        for text in roots_of(node.text) if node.level == "root" else phrase_spellings(node.text):
             choices.append(Conjunction(len(self.leaves) + 1))
             self._add_words(replace(node, text=text), role & ~RANKS if choices[1:] else role, choices[-1].number, field)
         return AnyOf(tuple(choices)) if choices[1:] else choices[0]
@@ -199,7 +199,7 @@ class Resolved:
         if node.level == "prefix":
             role |= IS_PREFIX | IS_COMPUTED
         elif node.level == "root":
-            text, role = root_of(text), role | IS_KEY | (0 if ROOT in self.context.ranked else IS_COMPUTED)
+            role |= IS_KEY | (0 if ROOT in self.context.ranked else IS_COMPUTED)
         self.texts.append(text)
         self.leaves.append(
             Leaf(role | IS_COMPUTED * (lists == NO_CHANNEL), level, lists, conjunction, scope, node.slop)
@@ -266,17 +266,3 @@ def missing_field(fields: LiveFields, name: str, kind: str = "unknown_field") ->
 
 def _is_filler(node: Plain) -> bool:
     return all(word.is_stop for word in words_of(node.text))
-
-
-def root_of(text: str) -> str:
-    """Return the root that the letters spell, however they are spaced, or else the root of the word."""
-    letters = "".join(filter(str.isalpha, folded(text))).replace("ا", "ء")
-    words = [] if letters in _lexicon_roots() else words_of(text)
-    return words[0].root if len(words) == 1 else letters
-
-
-@functools.cache
-def _lexicon_roots() -> frozenset[str]:
-    lexicon = load_lexicon()
-    lemmas = lexicon.lemmas[lexicon.lemmas[:, tables.PROPERTIES] & tables.HAS_ROOT != 0]
-    return frozenset(lexicon.texts.texts(np.unique(lemmas[:, tables.ROOT_TEXT])))

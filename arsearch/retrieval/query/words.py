@@ -1,13 +1,20 @@
 """The words of a query, each with its keys."""
 
+import functools
 import threading
 from typing import NamedTuple
 
+import numpy as np
+
 from arsearch.analysis import pieces
+from arsearch.analysis.alphabet import FOLDED_LETTERS, fold
+from arsearch.analysis.lexicon import load_lexicon, tables
 from arsearch.analysis.segmenter import UNKNOWN
+from arsearch.analysis.stemmer import stem_of_loan
 from arsearch.analysis.text import encode_fields
 from arsearch.analysis.vocabulary import Vocabulary
 from arsearch.indexing.channels import CHANNELS
+from arsearch.indexing.schema.folding import folded
 
 MAX_KEPT_BYTES = 100_000
 
@@ -56,3 +63,23 @@ def words_of(text: str) -> list[Word]:
         for row in vocabulary.table.take(tokens, axis=0).tolist()
         if row[pieces.KIND] >= pieces.STOP_WORD
     ]
+
+
+def roots_of(text: str) -> list[str]:
+    """Return the root that the letters spell, however they are spaced.
+
+    Or else return the word's root, and the stem that stands in for it in those of its forms that the lexicon lacks.
+    """
+    letters = "".join(filter(str.isalpha, folded(text))).replace("ا", "ء")
+    words = [] if letters in _lexicon_roots() else words_of(text)
+    if len(words) != 1:
+        return [letters]
+    is_arabic = set(fold(words[0].term)) <= set(FOLDED_LETTERS)
+    return list(dict.fromkeys([words[0].root, stem_of_loan(words[0].term) if is_arabic else words[0].root]))
+
+
+@functools.cache
+def _lexicon_roots() -> frozenset[str]:
+    lexicon = load_lexicon()
+    lemmas = lexicon.lemmas[lexicon.lemmas[:, tables.PROPERTIES] & tables.HAS_ROOT != 0]
+    return frozenset(lexicon.texts.texts(np.unique(lemmas[:, tables.ROOT_TEXT])))

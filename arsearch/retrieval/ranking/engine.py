@@ -215,7 +215,7 @@ def _prepared(engine: Engine, ranking: Ranking) -> Prepared:
     context = Context(
         engine.fields, engine.indexed, frozenset(ranking.channels), TERM if level == NO_CHANNEL else level
     )
-    scorer = Scorer(policy, engine.snapshot.documents, ranking.is_cosine, ranking.one_word_share)
+    scorer = Scorer(policy, engine.snapshot.documents, ranking.is_cosine, ranking.long_query)
     plain_leaf = pack_leaf(*Leaf(RANKS | IS_LOOSE | ENDS_QUERY, context.plain_level, context.plain_level))
     return Prepared(ranking, context, policy, plain_leaf, Scoring(scorer, engine.documents(norms)))
 

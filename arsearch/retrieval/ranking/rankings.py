@@ -19,11 +19,11 @@ DEFAULT_MODEL = "bm25"
 ALL = "all"
 WEIGHTS = {channel.name: channel.weight for channel in CHANNELS}
 # Units that are named do not shape the query, so a phrase has the weight that suits a longer one.
-NAMED_WEIGHTS = WEIGHTS | {"phrase": 0.3}
+NAMED_WEIGHTS = WEIGHTS | {"root": 1.1, "phrase": 0.3, "keyphrase": 0.06}
 DEFAULT_K1, DEFAULT_B = 1.0, 0.65
 # In the default ranking a word counts `its count in the lexicon ^ −COMMONNESS`, and a document that has just one of
-# the query's words gets only a share of its score, lest it win by repeating that word or having it in its title.
-COMMONNESS, ONE_WORD_SHARE = 0.1, 0.5
+# a short query's n words keeps n / LONG_QUERY of its score.
+COMMONNESS, LONG_QUERY = 0.1, 4
 # A word's prominence p, which already allows for its field's length, gives the factor p / (p + this).
 HALF_PROMINENCE = 32.0
 
@@ -38,7 +38,7 @@ class Ranking:
     b: float = 0.75
     # The default ranking shapes the query, gives its words alternatives, and forgives its typos.
     is_default: bool = False
-    one_word_share: float = 1.0
+    long_query: int = 0
 
     @cached_property
     def channels(self) -> list[int]:
@@ -54,7 +54,7 @@ class Ranking:
         return any(CHANNELS[c].has_pairs for c in self.channels) and not (self.is_default and self.has_level)
 
     def only(self, channel: int) -> "Ranking":
-        return replace(self, weights=tuple(w * (c == channel) for c, w in enumerate(self.weights)), one_word_share=1.0)
+        return replace(self, weights=tuple(w * (c == channel) for c, w in enumerate(self.weights)), long_query=0)
 
     def policy(self, mean_lengths: Sequence[float], indexed: Container[int]) -> Array:
         """Return the table that the planner and the scorer run."""
@@ -92,9 +92,7 @@ def ranking_for(unit: str, model: str, settings: Settings) -> Ranking:
     is_cosine = model.lower() == "cosine"
     if unit.strip().lower() == ALL:
         weights = {CHANNELS[channel].name: CHANNELS[channel].weight for channel in settings.channels}
-        return Ranking(
-            _by_channel(weights), is_cosine, DEFAULT_K1, DEFAULT_B, True, 1.0 if is_cosine else ONE_WORD_SHARE
-        )
+        return Ranking(_by_channel(weights), is_cosine, DEFAULT_K1, DEFAULT_B, True, 0 if is_cosine else LONG_QUERY)
     units = parse_units(unit)
     for name in units:
         if name not in settings.units:

@@ -23,7 +23,7 @@ class Scorer(NamedTuple):
     policy: Array  # POLICY, for each channel
     documents: int
     is_cosine: bool
-    one_word_share: float
+    long_query: int  # In words.
 
 
 @helper
@@ -52,10 +52,20 @@ def weigh(scorer: Scorer, plan: Plan, query: Row) -> None:
             idf = math.log(1 + (scorer.documents - df + 0.5) / (df + 0.5))
             clause.weight = scorer.policy[clause.unit].weight * clause.count * clause.boost * idf
             words |= clause.words
-    query.share = scorer.one_word_share if words & (words - 1) else 1.0
+    query.share = _one_word_share(scorer, words)
     for channel in range(len(scorer.policy) if scorer.is_cosine else 0):
         _weigh_for_cosine(scorer, clauses[start:stop], channel)
     _order(clauses, start, stop)
+
+
+@helper
+def _one_word_share(scorer: Scorer, words: int) -> float:
+    """A document with just one of a short query's words must not win by repeating it, or by having it in its title."""
+    count = 0
+    while words:
+        words &= words - 1
+        count += 1
+    return count / scorer.long_query if 1 < count < scorer.long_query else 1.0
 
 
 @helper

@@ -41,7 +41,7 @@ def explain(hits: Hits) -> Explanation:
         for place, document in enumerate(documents)
     ]
     for hit, own in zip(hits, parts, strict=True):
-        if not math.isclose(total := sum(own.values()), hit.score, rel_tol=1e-4) and ranking.one_word_share < 1:
+        if not math.isclose(total := sum(own.values()), hit.score, rel_tol=1e-4) and ranking.long_query:
             own["one word"] = hit.score - total
     return Explanation(_lookups(request), parts)
 
