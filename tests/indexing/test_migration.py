@@ -1,6 +1,7 @@
 """`format1/` holds an index that the first release wrote from the sample, its sources, and its export."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from click.testing import CliRunner
 
 import arsearch
 from arsearch.cli import main
+from arsearch.indexing.ledger import read_ledger
+from arsearch.indexing.manifest import read_manifest
 
 FIXTURE = Path(__file__).with_name("format1")
 
@@ -17,6 +20,9 @@ FIXTURE = Path(__file__).with_name("format1")
 def run(tmp_path, monkeypatch):
     shutil.copytree(FIXTURE, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
+    # Format 1 knew a file by its size and time, and git does not keep times.
+    for record in read_ledger(Path("index"), read_manifest(Path("index"))).records.values():
+        os.utime(record.name, ns=(record.stamp[1],) * 2)
     return lambda *arguments: CliRunner().invoke(main, [*arguments, "--index", "index"])
 
 

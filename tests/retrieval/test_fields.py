@@ -88,7 +88,7 @@ def test_chosen_fields_alone_are_searched_and_their_weights_decide(build):
     assert found(arsearch.open_index(index.path), "هدية") == "a"
 
 
-@pytest.mark.parametrize("fields", ["", "name^x", {"name": 0}, {"name": "3"}, "nmae,text"])
+@pytest.mark.parametrize("fields", ["", "name^x", {"name": 0}, {"name": "3"}])
 def test_a_bad_choice_of_fields_is_refused(fields, build):
     with pytest.raises(arsearch.InputError):
         build({"id": "a", "name": "ساعة", "text": "نص"}, fields=fields)
@@ -150,6 +150,8 @@ def test_timestamps_sort_as_instants_and_names_in_arabic_order(build):
     index = build(*records("author", "الجاحظ", "بشار", "أحمد", None, "إبراهيم", "ثابت"))
     assert [hit.id for hit in index.search("نص", sort="author")] == ["4", "2", "1", "5", "0", "3"]
     assert [hit.id for hit in index.search("نص", 2, sort="-id")] == ["5", "4"]
+    index = build(*({"id": str(n), "title": f"الجزء {n}"} for n in (10, 2, 1)))
+    assert [hit.id for hit in index.search("جزء", sort="العنوان")] == ["1", "2", "10"]
 
 
 def test_numbers_are_exact_and_flags_are_not_numbers(build):

@@ -8,7 +8,7 @@ from arsearch.analysis.alphabet import fold, normalise_character
 
 _ARTICLE = re.compile(r"(?<![^ .])ال(?=\w\w)")
 _NAME_GAPS = re.compile(r"[\s_-]+")
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_NOT_LETTERS, _DIGITS = re.compile(r"[\W_]+"), re.compile(r"\d+")
 
 
 class _Folds(dict[int, str]):
@@ -38,5 +38,6 @@ def field_key(name: str) -> str:
 
 
 def collation_key(text: str) -> str:
-    """Sort as an Arabic catalogue does: word by word, by folded letters, without the article."""
-    return _ARTICLE.sub("", _NOT_LETTERS.sub(" ", folded(text)).strip())
+    """Sort as an Arabic catalogue does: word by word, by folded letters, without the article. Part 2 precedes 10."""
+    words = _ARTICLE.sub("", _NOT_LETTERS.sub(" ", folded(text)).strip())
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), words)

@@ -27,6 +27,7 @@ _NUMBER = re.compile(
 _ADDRESS = re.compile(r"(?:[a-z][a-z+.-]{0,20}://|www\.|(?:doi|urn|mailto|data):)\S+")
 _CODE = re.compile(rf"{_ADDRESS.pattern}|[0-9a-f]{{8}}-?[0-9a-f]{{4}}-?[0-9a-f-]{{4,}}|[\W\d_]*")
 _DIGIT, _SEPARATOR, _SENTENCE = re.compile(r"\d"), re.compile("[؛;]"), re.compile(r"[!?؟\n]|\w{3}\.\s+\w")
+_PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,59}")
 _FLAGS = {"false": False, "true": True}
 
 
@@ -77,7 +78,7 @@ def read_value(raw: str | int | float, is_id: bool = False) -> Value:
         return _label(Kind.FLAG, str(raw).lower(), str(raw).lower())
     if not isinstance(raw, str):
         return _number(Decimal(repr(raw) if isinstance(raw, float) else raw))
-    if is_id and not (raw.isascii() and raw.isdecimal() and len(raw) <= MAX_SPELT_NUMBER and raw[0] != "0"):
+    if is_id and not _PLAIN_INTEGER.fullmatch(raw):
         return _label(Kind.CODE, raw[:MAX_LABEL], raw)
     spelt = folded(raw) if len(raw) <= MAX_LABEL else raw
     if spelt in _FLAGS:
