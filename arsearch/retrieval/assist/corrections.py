@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from arsearch.retrieval.assist.suggestions import suggest
+from arsearch.retrieval.assist.guessing import corrections
+from arsearch.retrieval.assist.splicing import PlainText
+from arsearch.retrieval.assist.synonyms import with_synonyms_of
 from arsearch.retrieval.query.notes import Note
-from arsearch.retrieval.query.tree import Plain, Query
+from arsearch.retrieval.query.tree import Either, Query
 from arsearch.retrieval.ranking.engine import Engine
 
 
 def corrected(engine: Engine, query: Query) -> tuple[Query, list[Note]]:
-    nodes, notes = list(query.nodes), []
-    for place, node in enumerate(nodes):
-        if isinstance(node, Plain) and (meant := suggest(engine, node.text)):
-            nodes[place] = Plain(meant, node.start)
-            notes.append(Note("corrected", typed=node.text, searched=meant))
-    return replace(query, nodes=tuple(nodes)), notes
+    """Each such word becomes a group of its likeliest corrections. A note names the first."""
+    plain = PlainText(query.nodes)
+    found = corrections(engine, plain.text)
+    groups = [(start, end, Either(with_synonyms_of(engine, choices))) for start, end, choices in found]
+    notes = [Note("corrected", typed=plain.text[start:end], searched=choices[0][0]) for start, end, choices in found]
+    return replace(query, nodes=plain.with_words(groups)), notes

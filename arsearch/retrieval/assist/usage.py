@@ -3,6 +3,7 @@
 All of it is counted from the stored text, so it is the same whatever units the index has.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,6 +25,8 @@ from arsearch.retrieval.ranking.engine import Engine
 MAX_OFFERED_FORMS = 200_000
 # One written word, with its vowels, Qur'anic signs and joiners.
 WRITTEN_WORD = r"(?:[^\W_]|[\u0300-\u036f\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u200c\u200d])+"
+# Likewise, but F-16 and 3.5 stay whole.
+TYPED_WORD = re.compile(rf"{WRITTEN_WORD}(?:(?<=[A-Za-z\d])[-'’.,:/]{WRITTEN_WORD})*")
 
 
 class Wordlist(NamedTuple):
@@ -32,8 +35,6 @@ class Wordlist(NamedTuple):
     forms: list[str]  # Sorted.
     keys: Array  # Each one's number in the segment's keys.
     place_of_piece: Array  # int32: the place in `forms` of each piece's form, or ABSENT
-    lengths: Array  # Each form's, in letters.
-    letters: Array  # uint64: see `outlines`
 
 
 class Counts(NamedTuple):
@@ -81,12 +82,17 @@ def occurrences(usages: Sequence[Usage], keys: list[str], channel: int = FORM) -
 
 
 def usual_spelling(usages: Sequence[Usage], form: str) -> str:
-    """Return the way in which live documents most often write a form that they have, without vowels."""
+    """Return the way in which live documents most often write a form, if they do, without vowels."""
     spellings: Counter[str] = Counter()
     for usage in usages:
         for piece in usage.pieces_of(usage.segment.key_numbers([form])).tolist():
             spellings[without_marks(usage.segment.text.pieces.text(piece))] += int(usage.counts.of_piece[piece])
-    return by_frequency(spellings)[0]
+    return next(iter(by_frequency(spellings)), form)
+
+
+def used_forms(segment: Segment) -> Array:
+    """Return the form keys of a segment's searched text, that of deleted documents included."""
+    return np.flatnonzero(segment.derived(_all_counts).of_key[FORM]).astype(np.int32)
 
 
 def by_frequency(counts: Counter[str]) -> list[str]:
@@ -123,18 +129,10 @@ def _wordlist(segment: Segment) -> Wordlist:
     kept = np.argsort(-of_form, kind="stable")[: min(np.count_nonzero(of_form), MAX_OFFERED_FORMS)]
     forms = segment.keys.lines(kept).split("\n")[:-1]
     keys = kept[sorted(range(len(forms)), key=forms.__getitem__)].astype(np.int32)
-    lines = segment.keys.lines(keys)
     # The spare last place is where a piece without a form looks.
     place_of_key = np.full(segment.keys.length + 1, ABSENT, np.int32)
     place_of_key[keys] = np.arange(len(keys))
-    return Wordlist(lines.split("\n")[:-1], keys, place_of_key[segment.piece_keys(FORM)], *outlines(lines))
-
-
-def outlines(lines: str) -> tuple[Array, Array]:
-    """Return each line's length, and its letters as bits. One edit changes at most two of those."""
-    points = np.frombuffer(lines.encode("utf-32-le"), np.uint32)
-    bounds = np.flatnonzero(np.concatenate([[True], points == ord("\n")]))
-    return np.diff(bounds).astype(np.int16) - 1, np.bitwise_or.reduceat(np.uint64(1) << (points % 64), bounds[:-1])
+    return Wordlist(sorted(forms), keys, place_of_key[segment.piece_keys(FORM)])
 
 
 @kernel

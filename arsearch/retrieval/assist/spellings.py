@@ -1,0 +1,106 @@
+"""The collection's forms that a typed one may stand for, each with the cost in nats of typing it so.
+
+Every form of every segment is considered, so the result does not depend on how the index is segmented.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arsearch.analysis.keyboards import CONFUSIONS
+from arsearch.compute.kernels import Array
+from arsearch.compute.sets import distinct
+from arsearch.compute.strings import Strings
+from arsearch.indexing.channels import FORM
+from arsearch.indexing.segment import Segment
+from arsearch.retrieval.assist.usage import Usage, used_forms
+from arsearch.retrieval.matching.prefixes import pieces_starting_with
+
+LETTERS_FOR_ONE_EDIT, LETTERS_FOR_TWO_EDITS, LETTERS_TO_COMPLETE, MAX_LETTERS = 3, 7, 3, 40
+LIKELY_EDIT, OTHER_EDIT, TWO_EDITS, OTHER_PROCLITIC = 4.5, 7.0, 12.0, 4.0
+UNFINISHED, EACH_MISSING_LETTER = 2.5, 0.6
+ARTICLE = "ال"
+
+
+class _Outlines(NamedTuple):
+    """A segment's forms, the shortest first."""
+
+    keys: Array
+    letters: Array  # uint64: see `_outline`
+    starts: Array  # Where those of each length start.
+
+
+def near_spellings(usages: Sequence[Usage], form: str) -> dict[str, float]:
+    """A swap is one edit. A collection may have the word only with its article, or only without."""
+    if not form.isalpha() or not LETTERS_FOR_ONE_EDIT <= len(form) <= MAX_LETTERS:
+        return {}
+    near = _within(usages, form, 2 if len(form) >= LETTERS_FOR_TWO_EDITS else 1)
+    other = form.removeprefix(ARTICLE) if form.startswith(ARTICLE) else ARTICLE + form
+    if form.isascii() or min(len(form), len(other)) <= LETTERS_FOR_ONE_EDIT:
+        return near
+    return {meant: cost + OTHER_PROCLITIC for meant, cost in _within(usages, other, 1).items()} | near
+
+
+def endings(usages: Sequence[Usage], form: str) -> dict[str, float]:
+    """Return the forms that start with an unfinished one, before or after their proclitics."""
+    if not form.isalpha() or len(form) < LETTERS_TO_COMPLETE:
+        return {}
+    prefix, whole = Strings.of([form.encode()]), set[str]()
+    for segment in (usage.segment for usage in usages):
+        whole.update(_texts(segment, distinct(segment.piece_keys(FORM)[pieces_starting_with(segment, prefix, 0)])))
+    return {
+        meant: UNFINISHED
+        + EACH_MISSING_LETTER * (len(meant) - len(form))
+        + OTHER_PROCLITIC * (not meant.startswith(form))
+        for meant in whole
+    }
+
+
+def _within(usages: Sequence[Usage], form: str, edits: int) -> dict[str, float]:
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extract
+
+    own, alike = _outline(form + "\n")[1], list[str]()
+    for usage in usages:
+        keys, letters, starts = usage.segment.derived(_outlines)
+        low, high = starts[len(form) - edits], starts[len(form) + edits + 1]
+        # An edit takes away at most one letter, and brings at most one.
+        (places,) = (np.bitwise_count(own & ~letters[low:high]) <= edits).nonzero()
+        places = places[np.bitwise_count(letters[low:high][places] & ~own) <= edits]
+        alike += _texts(usage.segment, keys[low:high][places])
+    return {
+        meant: TWO_EDITS if distance > 1 else _edit_cost(form, meant)
+        for meant, distance, _ in extract(form, alike, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        if meant.isalpha()
+    }
+
+
+def _edit_cost(typed: str, meant: str) -> float:
+    """Likely slips are to drop, double or swap letters, and to hit a key or write a sound next to the right one."""
+    at = next((at for at, letter in enumerate(typed) if letter != meant[at : at + 1]), len(typed))
+    if len(typed) > len(meant):
+        beside = typed[max(at - 1, 0) : at] + typed[at + 1 : at + 2]
+        is_likely = typed[at] in beside + "اوي" or any((typed[at], letter) in CONFUSIONS for letter in beside)
+    else:
+        is_likely = typed[at + 1 :] != meant[at + 1 :] or (typed[at : at + 1], meant[at : at + 1]) in CONFUSIONS
+    return LIKELY_EDIT if is_likely or len(typed) < len(meant) else OTHER_EDIT
+
+
+def _texts(segment: Segment, keys: Array) -> list[str]:
+    return segment.keys.lines(keys).split("\n")[:-1]
+
+
+def _outlines(segment: Segment) -> _Outlines:
+    keys = used_forms(segment)
+    lengths, letters = _outline(segment.keys.lines(keys))
+    order = np.argsort(lengths, kind="stable")
+    return _Outlines(keys[order], letters[order], lengths[order].searchsorted(np.arange(MAX_LETTERS + 4)))
+
+
+def _outline(lines: str) -> tuple[Array, Array]:
+    """Return each line's length, and the set of its letters as bits."""
+    points = np.frombuffer(lines.encode("utf-32-le"), np.uint32)
+    bounds = np.flatnonzero(np.concatenate([[True], points == ord("\n")]))
+    lengths = (np.diff(bounds) - 1).clip(max=2 * MAX_LETTERS).astype(np.uint8)
+    return lengths, np.bitwise_or.reduceat(np.uint64(1) << (points.astype(np.uint8) & 63), bounds[:-1])
