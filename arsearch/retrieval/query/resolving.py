@@ -157,6 +157,8 @@ class Resolved:
         match node:
             case Plain():
                 return self._conjunction(Words(node.text), role)
+            case Either():
+                return AnyOf(tuple([self._conjunction(Words(text), role) for text, _ in node.choices]))
             case Words(field=""):
                 return self._conjunction(node, role)
             case Words() if self._is_text(node):
@@ -174,9 +176,10 @@ class Resolved:
     def _group(self, nodes: Sequence[Node], role: int) -> Node:
         """Parentheses follow the rules of a whole query, except that a plain word must be there by its lemma."""
         plain = [node for node in nodes if isinstance(node, Plain)]
-        if not (content := [node for node in plain if not _is_filler(node)]) and len(plain) == len(nodes):
+        content = [node for node in nodes if type(node) is Either or (type(node) is Plain and not _is_filler(node))]
+        if not content and len(plain) == len(nodes):
             return self._conjunction(Words(" ".join(node.text for node in plain)), role)
-        others = [self._condition(node, role) for node in nodes if not isinstance(node, Plain)]
+        others = [self._condition(node, role) for node in nodes if not isinstance(node, Plain | Either)]
         words = tuple(self._condition(node, role) for node in content)
         if not words or (not self.needs_all and any(isinstance(node, Required) for node in nodes)):
             return AllOf(tuple(others))
