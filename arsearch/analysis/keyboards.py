@@ -7,8 +7,7 @@ from arsearch.analysis.alphabet import fold
 
 _ROWS = ("qwertyuiop[]", "asdfghjkl;'", "zxcvbnm,./")
 _SOUND_ALIKE = ("ذزظد", "ضظد", "ثسص", "تطث", "قكغ", "حهخ", "جغ", "اءع", "ءوي", "اهي", "ته")
-# Punctuation where no English text has it. Such keys type ك, ج, د, ذ, ط and و.
-STRAY_KEY = re.compile(r"[a-z][;\[\]`]|[;\[\]`',][a-z]", re.IGNORECASE)
+_STRAY_KEY = re.compile(r"[a-z][;\[\]`]|[;\[\]`',][a-z]", re.IGNORECASE)
 
 
 def _layout(keys: str, letters: str) -> dict[int, str]:
@@ -21,6 +20,11 @@ LAYOUTS = (
     _layout("`]'zxcvbnm,./HYNGTB?", "ذ د ط ئ ء ؤ ر لا ى ة و ز ظ أ إ آ لأ لإ لآ ؟"),  # Windows and Linux.
     _layout("]zxcvbnmDHCVBNM?", "ة ظ ط ذ د ز ر و ى آ ئ ء أ إ ؤ ؟"),  # macOS.
 )
+
+
+def has_stray_key(text: str) -> bool:
+    """Whether Latin letters have punctuation among them, as they do if those keys were meant for ك, ج, د, ذ, ط or و."""
+    return text.isascii() and _STRAY_KEY.search(text) is not None
 
 
 def retyped(keystrokes: str, layout: dict[int, str]) -> str:

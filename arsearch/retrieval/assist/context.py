@@ -15,7 +15,7 @@ from arsearch.retrieval.ranking.engine import Engine
 
 REACH = 2  # Content words on each side.
 SHARED = 0.9  # The chance that a document with one of a query's words has a given other, if it is the one sought.
-IN_PHRASE = 2.5  # Nats, for a noun phrase with a neighbour.
+IN_PHRASE = 4.5  # Nats, for a noun phrase with a neighbour.
 # A word in more documents than this says little of its neighbours, and its list is long to read.
 MAX_DOCUMENTS = 30_000
 
@@ -23,6 +23,7 @@ MAX_DOCUMENTS = 30_000
 class Guess(NamedTuple):
     word: Word
     score: float  # The log of the chance that it was meant, and typed so.
+    level: int = FORM  # At which a document has it.
 
 
 class _Lists(NamedTuple):
@@ -35,12 +36,11 @@ class _Lists(NamedTuple):
 
 def in_context(engine: Engine, words: Sequence[Sequence[Guess]]) -> list[list[Guess]]:
     """Rescore the guesses at each of a query's words, which come and go the likeliest first."""
-    level = level_among(engine.indexed, FORM)
     content = [place for place, guesses in enumerate(words) if any(not guess.word.is_stop for guess in guesses)]
     result = [list(guesses) for guesses in words]
-    if level == NO_CHANNEL or len(content) < 2:
+    if level_among(engine.indexed) == NO_CHANNEL or len(content) < 2:
         return result
-    lists = [_lists(engine, level, words[place]) for place in content]
+    lists = [_lists(engine, words[place]) for place in content]
     for at, place in enumerate(content):
         lifts = np.ones(len(lists[at].documents))
         for other in range(max(at - REACH, 0), min(at + REACH + 1, len(content))):
@@ -51,7 +51,8 @@ def in_context(engine: Engine, words: Sequence[Sequence[Guess]]) -> list[list[Gu
         gains = np.log(means) + IN_PHRASE * _in_phrase(engine, words, place)
         # Rounded, since the sums' order follows the segments.
         rescored = (
-            Guess(word, round(score + gain, 6)) for (word, score), gain in zip(guesses, gains.tolist(), strict=True)
+            guess._replace(score=round(guess.score + gain, 6))
+            for guess, gain in zip(guesses, gains.tolist(), strict=True)
         )
         result[place] = likeliest_first(list(rescored))
     return result
@@ -83,7 +84,8 @@ def _in_phrase(engine: Engine, words: Sequence[Sequence[Guess]], place: int) -> 
     return np.array([not found.isdisjoint(own) for own in pairs])
 
 
-def _lists(engine: Engine, level: int, guesses: Sequence[Guess]) -> _Lists:
+def _lists(engine: Engine, guesses: Sequence[Guess]) -> _Lists:
+    level = level_among(engine.indexed, guesses[0].level)
     plan, places, parts = engine.count(Plan.of([[Clause(level, guess.word.key(level))] for guess in guesses]))
     sizes = plan.clauses["df"] * (plan.clauses["df"] <= MAX_DOCUMENTS)
     (read,), documents, numbers = sizes.nonzero(), [], []

@@ -12,12 +12,13 @@ import re
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from arsearch.analysis.keyboards import LAYOUTS, STRAY_KEY, retyped
+from arsearch.analysis.keyboards import LAYOUTS, has_stray_key, retyped
 from arsearch.analysis.romanisation import ROMANISED_WORD, arabic_spellings, cost_as_english
 from arsearch.indexing.channels import FORM, ROOT, TERM, level_among
 from arsearch.retrieval.assist.context import Guess, in_context, likeliest_first
 from arsearch.retrieval.assist.spellings import endings, near_spellings
 from arsearch.retrieval.assist.usage import TYPED_WORD, Usage, occurrences, usages_of, usual_spelling
+from arsearch.retrieval.matching.lists import FEW_WORDS
 from arsearch.retrieval.query.plan import Clause
 from arsearch.retrieval.query.words import Word, words_of
 from arsearch.retrieval.ranking.engine import Engine
@@ -25,7 +26,7 @@ from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
 
 MAX_WORDS = 24  # A longer query is pasted text, which one wrong word hardly harms.
-CONTENDERS, MAX_CHOICES = 40, 4
+CONTENDERS, MAX_CHOICES = 40, 6
 # In nats: how far behind the best a guess is still weighed, and still searched.
 WEIGHED_WITHIN, SEARCHED_WITHIN = 10.0, 2.5
 # The costs of reading Latin letters as Arabic at all, of a word left in Latin then, and of changing a code such as USB.
@@ -71,8 +72,8 @@ def corrections(engine: Engine, text: str, exact: Container[int] = ()) -> list[C
     if len(typed) > MAX_WORDS:
         return []
     guesser = _Guesser(engine, text, exact)
-    if not (any(map(guesser.is_lacking, typed)) or STRAY_KEY.search(text)):
-        return []
+    if not (any(map(guesser.is_lacking, typed)) or has_stray_key(text)):
+        return guesser.of_unwritten_forms(typed)
     written = [guesser.as_written(word) for word in typed]
     readings = [_weighed(engine, written)]
     runs = list(_KEYSTROKES.finditer(text))
@@ -135,19 +136,48 @@ class _Guesser:
     def as_written(self, typed: re.Match[str]) -> _Slot:
         words = words_of(typed[0])
         if not self.is_lacking(typed):
-            return _Slot(*typed.span(), [Guess(word, 0.0) for word in words[-1:]], 0.0, is_settled=True)
+            return _Slot(*typed.span(), [Guess(word, 0.0, TERM) for word in words[-1:]], 0.0, is_settled=True)
         if len(words) != 1:
             return _Slot(*typed.span(), [], 0.0)
         (word,) = words
-        costs = near_spellings(self.usages, word.form)
-        if typed.end() == len(self.text):
-            for form, cost in endings(self.usages, word.form).items():
-                costs[form] = min(cost, costs.get(form, cost))
+        costs = self._respellings(typed, word)
         if _LATIN.search(word.form):
             return self._latin(typed, costs)
         has_root = not word.is_unknown and self._has_root(word)
         as_typed = word.frequency / 100 - LEXICON_SIZE if has_root else IMPOSSIBLE
         return _Slot(*typed.span(), self._guesses(costs), as_typed, keeps_typed=has_root)
+
+    def _respellings(self, typed: re.Match[str], word: Word) -> dict[str, float]:
+        costs = near_spellings(self.usages, word.form)
+        for form, cost in endings(self.usages, word.form).items() if typed.end() == len(self.text) else ():
+            costs[form] = min(cost, costs.get(form, cost))
+        return costs
+
+    def of_unwritten_forms(self, typed: list[re.Match[str]]) -> list[Correction]:
+        """A typo or half a word can have a lemma by chance, as القد has. Then no document has all the query's words.
+
+        If some document has them all with another spelling of that word, both spellings are searched.
+        """
+        if not 1 < sum(not word.is_stop for word in words_of(self.text)) <= FEW_WORDS or self._finds_all(self.text):
+            return []
+        slots = [self.as_written(word) for word in typed]
+        for place in reversed(range(len(typed))):
+            words, slot = words_of(typed[place][0]), slots[place]
+            if len(words) != 1 or words[0].is_stop or occurrences(self.usages, [words[0].form]) != [0]:
+                continue
+            rivals = [own.guesses for own in slots]
+            rivals[place] = self._guesses(self._respellings(typed[place], words[0]))
+            guesses = [
+                guess
+                for guess in in_context(self.engine, rivals)[place][:MAX_CHOICES]
+                if self._finds_all(self.text[: slot.start] + guess.word.form + self.text[slot.end :])
+            ]
+            if guesses:
+                return [self.correction(slot._replace(guesses=guesses, keeps_typed=True))]
+        return []
+
+    def _finds_all(self, text: str) -> bool:
+        return Request(self.engine, self.prepared, text, needs_all=True).total > 0
 
     def _has_root(self, word: Word) -> bool:
         return ROOT in self.engine.indexed and self.engine.frequencies([Clause(ROOT, word.root)]) != [0]
@@ -162,7 +192,7 @@ class _Guesser:
             costs = endings(self.usages, words[0].form)
         slot = self._latin(run, costs)
         if not slot.guesses and not words[0].is_stop and not self._lacks(meant, False):
-            return slot._replace(guesses=[Guess(words[0], self._log_share(1) - OTHER_FORM)])
+            return slot._replace(guesses=[Guess(words[0], self._log_share(1) - OTHER_FORM, TERM)])
         return slot
 
     def as_romanised(self, word: re.Match[str]) -> _Slot:
@@ -171,7 +201,7 @@ class _Guesser:
     def _latin(self, typed: re.Match[str], costs: Mapping[str, float]) -> _Slot:
         """Left alone, Latin letters score as a word of the collection if they are one, and else as English."""
         as_typed = -cost_as_english(typed[0]) + ACRONYM * (typed[0].isupper() and len(typed[0]) <= ACRONYM_LETTERS)
-        is_found = not (self.is_lacking(typed) or STRAY_KEY.search(typed[0]))
+        is_found = not (self.is_lacking(typed) or has_stray_key(typed[0]))
         if is_found:
             count = min(occurrences(self.usages, [word.term for word in words_of(typed[0])], TERM), default=0)
             as_typed = max(as_typed, self._log_share(count + 1) + FOUND)
@@ -189,7 +219,7 @@ class _Guesser:
 
     def correction(self, slot: _Slot) -> Correction:
         best, choices = slot.guesses[0], {}
-        for word, score in slot.guesses[: 1 if best.word.is_stop else MAX_CHOICES]:
+        for word, score, _ in slot.guesses[: 1 if best.word.is_stop else MAX_CHOICES]:
             if score > best.score - SEARCHED_WITHIN:
                 choices[usual_spelling(self.usages, word.form)] = round(math.exp((score - best.score) / SOFTNESS), 2)
         if slot.keeps_typed and not best.word.is_stop:

@@ -3,6 +3,7 @@
 Every form of every segment is considered, so the result does not depend on how the index is segmented.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from arsearch.retrieval.matching.prefixes import pieces_starting_with
 
 LETTERS_FOR_ONE_EDIT, LETTERS_FOR_TWO_EDITS, LETTERS_TO_COMPLETE, MAX_LETTERS = 3, 7, 3, 40
 LIKELY_EDIT, OTHER_EDIT, TWO_EDITS, OTHER_PROCLITIC = 4.5, 7.0, 12.0, 4.0
-UNFINISHED, EACH_MISSING_LETTER = 2.5, 0.6
+UNFINISHED = 0.5
 ARTICLE = "ال"
 
 
@@ -49,11 +50,9 @@ def endings(usages: Sequence[Usage], form: str) -> dict[str, float]:
     prefix, whole = Strings.of([form.encode()]), set[str]()
     for segment in (usage.segment for usage in usages):
         whole.update(_texts(segment, distinct(segment.piece_keys(FORM)[pieces_starting_with(segment, prefix, 0)])))
+    # A word is as likely to be cut at one letter as at another.
     return {
-        meant: UNFINISHED
-        + EACH_MISSING_LETTER * (len(meant) - len(form))
-        + OTHER_PROCLITIC * (not meant.startswith(form))
-        for meant in whole
+        meant: UNFINISHED + math.log(len(meant)) + OTHER_PROCLITIC * (not meant.startswith(form)) for meant in whole
     }
 
 

@@ -47,7 +47,7 @@ class _Widener:
     def _operand(self, node: Node) -> Node:
         match node:
             case Plain() if synonyms := self._take(_lemmas(self.words_of(node.text))):
-                return AnyOf(tuple(Words(text) for text in (node.text, *synonyms)))
+                return _either(node.text, synonyms)
             case Words(level="term", is_quoted=False) if not node.field or self.fields.named(node.field):
                 synonyms = self._take(_lemmas(self.words_of(node.text)))
                 return AnyOf((node, *(replace(node, text=text) for text in synonyms))) if synonyms else node
@@ -71,16 +71,20 @@ class _Widener:
                     break
                 if lemmas in self.thesaurus.members:
                     longest, stop = lemmas, last + 1
-            synonyms = [(synonym, WEIGHT) for synonym in self._take(longest)]
+            synonyms = self._take(longest)
             for word in typed[first:stop] if synonyms else ():
                 if _has_content(self.words_of(word[0])):
-                    yield word.start(), word.end(), Either(((word[0], 1.0), *synonyms))
+                    yield word.start(), word.end(), _either(word[0], synonyms)
             first = stop
 
     def _take(self, lemmas: Lemmas) -> list[str]:
         synonyms = self.thesaurus.of(lemmas)[: self.room]
         self.room -= len(synonyms)
         return synonyms
+
+
+def _either(typed: str, synonyms: Sequence[str]) -> Either:
+    return Either(((typed, 1.0), *((synonym, WEIGHT) for synonym in synonyms)))
 
 
 def _thesaurus(engine: Engine) -> _Thesaurus:

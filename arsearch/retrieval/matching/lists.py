@@ -32,6 +32,7 @@ NO_FLAGS, NO_POSTINGS = np.zeros(0, bool), concatenate([])
 SEEK_COST = 10
 BATCH = 256  # Documents that are sought together.
 USUAL_PARTS, USUAL_ROWS = 32, 256
+FEW_WORDS = 6  # A query of no more is likely to quote one document.
 
 
 class Lists(NamedTuple):
