@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from arsearch.analysis.keyboards import has_stray_key
 from arsearch.compute.kernels import collector_paused, expect
 from arsearch.compute.threads import cores, parallel_map, spans
 from arsearch.errors import InputError
@@ -137,7 +138,8 @@ class Searcher:
         widened = with_synonyms(engine, as_query(query)) if is_default and self._has_synonyms else query
         request = Request(engine, prepared, widened, options.where, needs_all)
         matcher = request.matcher if lasts else request.new_matcher(lasts=False)
-        if request.lacks_word and is_default and not options.strict:
+        # The keystrokes `l;m` hold two words that a large collection has.
+        if is_default and not options.strict and (request.lacks_word or has_stray_key(as_query(query).text)):
             meant, notes = corrected(engine, as_query(widened))
             request = Request(engine, prepared, meant, options.where, needs_all, notes)
             matcher = request.matcher
@@ -147,7 +149,7 @@ class Searcher:
         """Rank plain texts in one plan. Give None for those that need more than their words' lists."""
         engine, ranking = self.engine, prepared.ranking
         rankings: list[Ranked | None] = [None] * len(texts)
-        if not k or (self._has_synonyms and ranking.is_default):
+        if not k or (ranking.is_default and (self._has_synonyms or any(map(has_stray_key, texts)))):
             return rankings
         plan, found = plan_leaves(texts, prepared.plain_leaf * len(texts), prepared.policy)
         places, lacks_word = locate(engine.lists, plan)
