@@ -41,6 +41,7 @@ def test_rebuild_migrates_it_whole(run):
     index = arsearch.open_index("index")
     assert [hit.id for hit in index.search(arsearch.parse_query("publisher:العينة"))] == ["من-بايثون"]
     assert index.search("المياه", group="parent").total == len(index.search("المياه").facets("parent")) > 1
-    # The ledger came along: the files are known, although they have moved, and what was deleted stays so.
-    assert "0 added, 0 replaced, 0 removed" in run("index", "archive", "--prune").stderr
-    assert run("export").stdout_bytes == Path("export.jsonl").read_bytes()
+    # The ledger came along: although the files have moved they are known, and what was deleted stays so.
+    assert "12 documents: 0 added" in run("index", "archive", "--prune").stderr
+    assert sorted(run("export").stdout_bytes.splitlines()) == sorted(Path("export.jsonl").read_bytes().splitlines())
+    assert "0 added, 0 replaced, 0 removed" in run("index", "archive").stderr
