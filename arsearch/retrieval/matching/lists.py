@@ -9,7 +9,7 @@ import numpy as np
 from arsearch.analysis.alternatives import DOUBTED, FULL, reads_as_name
 from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings, find, hash_of, prefetch_strings
-from arsearch.indexing.channels import NO_SECOND, list_number
+from arsearch.indexing.channels import FORM, NO_SECOND, list_number
 from arsearch.indexing.postings import (
     BLOCK,
     Postings,
@@ -178,6 +178,19 @@ def _judge_words(plan: Plan) -> bool:
             plan.queries[word.query].lacks_word = found = True
         if word.doubt:
             _weigh_as_name(plan, word)
+    return _mark_unwritten(plan) or found
+
+
+@helper
+def _mark_unwritten(plan: Plan) -> bool:
+    """Mark the short queries with a form that no document has, too: a typo may have a lemma by chance."""
+    found = False
+    for number in range(plan.sizes[QUERIES]):
+        query = plan.queries[number]
+        for own in range(query.first_clause, query.end_clause if query.loose_words <= FEW_WORDS else 0):
+            clause = plan.clauses[own]
+            if clause.channel == FORM and clause.group == own and clause.is_loose and not clause.df:
+                query.lacks_word = found = True
     return found
 
 
