@@ -39,14 +39,16 @@ _ENGLISH = dict(
         strict=True,
     )
 )
-PREDICTABILITY, OTHER_CHARACTER = 0.9, 7.0
+# Spellings that English has, and romanised Arabic hardly ever.
+_ENGLISH_SIGN = re.compile(r"tion|ea|io|oa|ck|wh|^[bfgpst][lrt]|(?:ing|ly|ous|ment|ed|er|[^aeiou]e)$")
+PREDICTABILITY, OTHER_CHARACTER, EACH_SIGN = 0.9, 7.0, 3.0
 
 
 def cost_as_english(text: str) -> float:
     """Return how surprising some characters are as an English word, in nats: what a reading as Arabic must beat."""
     return PREDICTABILITY * sum(
         -math.log(_ENGLISH[letter] / 1000) if letter in _ENGLISH else OTHER_CHARACTER for letter in text.lower()
-    )
+    ) - EACH_SIGN * len(_ENGLISH_SIGN.findall(text.lower()))
 
 
 def arabic_spellings(word: re.Match[str]) -> Choices:

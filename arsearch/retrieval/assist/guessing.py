@@ -16,7 +16,7 @@ from arsearch.analysis.keyboards import LAYOUTS, has_stray_key, retyped
 from arsearch.analysis.romanisation import ROMANISED_WORD, arabic_spellings, cost_as_english
 from arsearch.indexing.channels import FORM, ROOT, TERM, level_among
 from arsearch.retrieval.assist.context import Guess, in_context, likeliest_first
-from arsearch.retrieval.assist.spellings import endings, near_spellings
+from arsearch.retrieval.assist.spellings import LIKELY_EDIT, endings, near_spellings
 from arsearch.retrieval.assist.usage import TYPED_WORD, Usage, occurrences, usages_of, usual_spelling
 from arsearch.retrieval.matching.lists import FEW_WORDS
 from arsearch.retrieval.query.plan import Clause
@@ -34,6 +34,7 @@ OTHER_SCRIPT, MIXED_SCRIPTS, ACRONYM = 1.0, 4.0, 6.0
 ACRONYM_LETTERS = 4
 # A word of the lexicon whose root is in the collection may well be meant. This is the log of the count that is certain.
 LEXICON_SIZE = 25.0
+FEW_HITS = 5  # To find fewer says no more against a word than to find these.
 TYPED_WEIGHT = 0.5
 IMPOSSIBLE = -100.0
 FOUND = 2.5  # Latin letters that the collection has are kept, unless the Arabic is far more frequent.
@@ -126,12 +127,15 @@ class _Guesser:
 
     def _finds_nothing(self, text: str, is_exact: bool) -> bool:
         words = [word for word in words_of(text) if not word.is_stop]
-        if words and not is_exact and level_among(self.engine.indexed) in (TERM, FORM):
-            request = Request(self.engine, self.prepared, text)
-            request.new_matcher(lasts=False)
-            return request.lacks_word
-        level = FORM if is_exact else TERM
-        return bool(words) and not all(occurrences(self.usages, [word.key(level) for word in words], level))
+        if all(occurrences(self.usages, [word.form for word in words])):
+            return False
+        if is_exact or level_among(self.engine.indexed) in (TERM, FORM):
+            return is_exact or not self._matches(text)
+        return not all(occurrences(self.usages, [word.term for word in words], TERM))
+
+    def _matches(self, text: str) -> int:
+        """Count the documents that a search finds with all of some words."""
+        return Request(self.engine, self.prepared, text, needs_all=True).total
 
     def as_written(self, typed: re.Match[str]) -> _Slot:
         words = words_of(typed[0])
@@ -154,30 +158,32 @@ class _Guesser:
         return costs
 
     def of_unwritten_forms(self, typed: list[re.Match[str]]) -> list[Correction]:
-        """A typo or half a word can have a lemma by chance, as القد has. Then no document has all the query's words.
-
-        If some document has them all with another spelling of that word, both spellings are searched.
-        """
-        if not 1 < sum(not word.is_stop for word in words_of(self.text)) <= FEW_WORDS or self._finds_all(self.text):
+        """A typo or half a word can have a lemma by chance, as الرباض and القد do. Both spellings are then searched."""
+        count = sum(not word.is_stop for word in words_of(self.text))
+        if count > FEW_WORDS or (count > 1 and self._matches(self.text)):
             return []
         slots = [self.as_written(word) for word in typed]
         for place in reversed(range(len(typed))):
             words, slot = words_of(typed[place][0]), slots[place]
             if len(words) != 1 or words[0].is_stop or occurrences(self.usages, [words[0].form]) != [0]:
                 continue
-            rivals = [own.guesses for own in slots]
-            rivals[place] = self._guesses(self._respellings(typed[place], words[0]))
+            costs, rivals = self._respellings(typed[place], words[0]), [own.guesses for own in slots]
+            rivals[place] = self._guesses(costs) if count > 1 else []
             guesses = [
                 guess
                 for guess in in_context(self.engine, rivals)[place][:MAX_CHOICES]
-                if self._finds_all(self.text[: slot.start] + guess.word.form + self.text[slot.end :])
-            ]
+                if self._matches(self.text[: slot.start] + guess.word.form + self.text[slot.end :])
+            ] or self._far_commoner(typed[place][0], words[0], costs)
             if guesses:
                 return [self.correction(slot._replace(guesses=guesses, keeps_typed=True))]
         return []
 
-    def _finds_all(self, text: str) -> bool:
-        return Request(self.engine, self.prepared, text, needs_all=True).total > 0
+    def _far_commoner(self, text: str, word: Word, costs: Mapping[str, float]) -> list[Guess]:
+        """Return the guesses that outweigh all that a word finds, and are not just its other forms."""
+        found = max(self._matches(text), *occurrences(self.usages, [word.term], TERM), FEW_HITS)
+        guesses = self._guesses({form: max(cost, LIKELY_EDIT) for form, cost in costs.items()})
+        least = self._log_share(found) - OTHER_FORM
+        return [guess for guess in guesses if guess.score > least and guess.word.root != word.root]
 
     def _has_root(self, word: Word) -> bool:
         return ROOT in self.engine.indexed and self.engine.frequencies([Clause(ROOT, word.root)]) != [0]

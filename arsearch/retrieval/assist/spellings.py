@@ -15,7 +15,7 @@ from arsearch.compute.sets import distinct
 from arsearch.compute.strings import Strings
 from arsearch.indexing.channels import FORM
 from arsearch.indexing.segment import Segment
-from arsearch.retrieval.assist.usage import Usage, used_forms
+from arsearch.retrieval.assist.usage import Usage, occurrences, used_forms
 from arsearch.retrieval.matching.prefixes import pieces_starting_with
 
 LETTERS_FOR_ONE_EDIT, LETTERS_FOR_TWO_EDITS, LETTERS_TO_COMPLETE, MAX_LETTERS = 3, 7, 3, 40
@@ -33,14 +33,17 @@ class _Outlines(NamedTuple):
 
 
 def near_spellings(usages: Sequence[Usage], form: str) -> dict[str, float]:
-    """A swap is one edit. A collection may have the word only with its article, or only without."""
+    """A swap is one edit. If one edit reaches no live word, try two, and the word with or without its article."""
     if not form.isalpha() or not LETTERS_FOR_ONE_EDIT <= len(form) <= MAX_LETTERS:
         return {}
-    near = _within(usages, form, 2 if len(form) >= LETTERS_FOR_TWO_EDITS else 1)
-    other = form.removeprefix(ARTICLE) if form.startswith(ARTICLE) else ARTICLE + form
-    if form.isascii() or min(len(form), len(other)) <= LETTERS_FOR_ONE_EDIT:
+    near = _within(usages, form, 1)
+    if any(occurrences(usages, list(near))):
         return near
-    return {meant: cost + OTHER_PROCLITIC for meant, cost in _within(usages, other, 1).items()} | near
+    near = _within(usages, form, 2) if len(form) >= LETTERS_FOR_TWO_EDITS else {}
+    other = form.removeprefix(ARTICLE) if form.startswith(ARTICLE) else ARTICLE + form
+    if not form.isascii() and min(len(form), len(other)) > LETTERS_FOR_ONE_EDIT:
+        near |= {meant: cost + OTHER_PROCLITIC for meant, cost in _within(usages, other, 1).items()}
+    return near
 
 
 def endings(usages: Sequence[Usage], form: str) -> dict[str, float]:
@@ -63,10 +66,11 @@ def _within(usages: Sequence[Usage], form: str, edits: int) -> dict[str, float]:
     own, alike = _outline(form + "\n")[1], list[str]()
     for usage in usages:
         keys, letters, starts = usage.segment.derived(_outlines)
-        low, high = starts[len(form) - edits], starts[len(form) + edits + 1]
+        low, high = starts[len(form) - edits], starts[min(len(form), MAX_LETTERS) + edits + 1]
         # An edit takes away at most one letter, and brings at most one.
-        (places,) = (np.bitwise_count(own & ~letters[low:high]) <= edits).nonzero()
-        places = places[np.bitwise_count(letters[low:high][places] & ~own) <= edits]
+        (places,) = (np.bitwise_count(own ^ letters[low:high]) <= 2 * edits).nonzero()
+        some = letters[low:high][places]
+        places = places[np.maximum(np.bitwise_count(some & ~own), np.bitwise_count(own & ~some)) <= edits]
         alike += _texts(usage.segment, keys[low:high][places])
     return {
         meant: TWO_EDITS if distance > 1 else _edit_cost(form, meant)

@@ -57,7 +57,8 @@ class Usage:
 
     def pieces_of(self, forms: Array) -> Array:
         """Return the pieces that have one of some form keys."""
-        return np.flatnonzero(np.isin(self.segment.piece_keys(FORM), forms[forms != ABSENT]))
+        own, forms = self.segment.piece_keys(FORM), forms[forms != ABSENT]
+        return np.flatnonzero(own == forms[0] if len(forms) == 1 else np.isin(own, forms))
 
     def documents_with(self, forms: Array) -> Array:
         """Flag the live documents that may have one of these form keys: all of them, if no postings tell."""
