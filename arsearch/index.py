@@ -16,8 +16,9 @@ from arsearch.indexing.manifest import FORMAT, MANIFEST
 from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.synonyms import SynonymSource
-from arsearch.indexing.units import UNITS, FieldChoice, Settings
+from arsearch.indexing.units import UNITS, VECTOR, FieldChoice, Settings
 from arsearch.indexing.writer import Writer, transaction
+from arsearch.meaning.embedder import EmbedChoice, Embedder, embedder_for
 from arsearch.meaning.reranker import RerankChoice, Reranker
 from arsearch.retrieval.assist.completions import complete
 from arsearch.retrieval.assist.similar import similar_query
@@ -26,6 +27,7 @@ from arsearch.retrieval.fields import LiveFields
 from arsearch.retrieval.query.tree import Query
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL
 from arsearch.retrieval.rescoring.expansion import Expansion
+from arsearch.retrieval.rescoring.nearness import without_vectors
 from arsearch.retrieval.results import inspection
 from arsearch.retrieval.results.concordance import CONTEXT, Line, concordance
 from arsearch.retrieval.results.hits import Hit, Hits
@@ -41,8 +43,8 @@ class Index:
     It sees the commit that was last when it opened, and its own changes. `refresh` moves it on.
     """
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.path = snapshot.folder
+    def __init__(self, snapshot: Snapshot, embedder: Embedder | None = None) -> None:
+        self.path, self._embedder = snapshot.folder, embedder
         self._snapshot: Snapshot | None = snapshot
         self._searcher: Searcher | None = None
         self._lock = threading.RLock()
@@ -62,7 +64,14 @@ class Index:
 
     @property
     def units(self) -> tuple[str, ...]:
-        return self.snapshot.manifest.settings.units
+        settings = self.snapshot.manifest.settings
+        return (*settings.units, VECTOR) if settings.embed else settings.units
+
+    @property
+    def embedder(self) -> Embedder:
+        """The model of the index's vectors. Another writer may have changed it since the index was opened."""
+        recorded = self.snapshot.manifest.settings.embed
+        return self._embedder if self._embedder and self._embedder.name == recorded else Embedder(recorded)
 
     def search(
         self,
@@ -101,6 +110,9 @@ class Index:
             or rerank
         ):
             options = _options(where, match, sort, group, strict, expand, rerank)
+        if searcher.has_vectors:
+            unit, weights, nearness = without_vectors(unit, weights, self.embedder)
+            options = options._replace(nearness=nearness)
         return searcher.search(query, k, offset, searcher.prepared(unit, model, k1, b, weights), options)
 
     def search_many(
@@ -126,6 +138,9 @@ class Index:
         if isinstance(texts, str | Query):
             raise InputError("search_many takes a list of queries; for one, use search")
         searcher, options = self.searcher, _options(where, match, sort, group, strict, expand, rerank)
+        if searcher.has_vectors:
+            unit, weights, nearness = without_vectors(unit, weights, self.embedder)
+            options = options._replace(nearness=nearness)
         prepared = searcher.prepared(unit, model, k1, b, weights)
         if not scheduler:
             return searcher.search_many(list(texts), k, prepared, options)
@@ -212,6 +227,7 @@ class Index:
             "deleted": sum(len(part.deleted) for part in snapshot.parts),
             "units": list(self.units),
             "tagger": snapshot.manifest.settings.tagger,
+            "embed": snapshot.manifest.settings.embed or None,
             "fields": self._described_fields(),
             "synonyms": len(snapshot.manifest.synonyms),
             "segments": len(snapshot.parts),
@@ -238,6 +254,7 @@ class Index:
         """Add documents in one atomic commit. Each replaces any document with its id."""
         with self._lock, transaction(self.path, previous=self.snapshot, wait=wait) as writer:
             writer.manifest.require_this_analyser(self.path)
+            writer.embed_with(self._embedder)
             _add(writer, documents, row_numbers=not len(self))
             self._snapshot = writer.commit()
 
@@ -287,25 +304,32 @@ def build_index(
     tagger: str | None = None,
     fields: FieldChoice | None = None,
     synonyms: SynonymSource | None = None,
+    embed: EmbedChoice = None,
     overwrite: bool = False,
     wait: float | None = None,
 ) -> Index:
-    """Create an index, by default of all units and every text field. If that fails, the path stays as it was."""
-    folder, settings = Path(path).absolute(), Settings().updated(units, tagger, fields)
+    """Create an index, by default of all units and every text field. If that fails, the path stays as it was.
+
+    `embed` adds the unit `vector`: it is True, a model's name or folder, or a function from texts to vectors.
+    """
+    embedder = Embedder.chosen(embed)
+    folder, settings = Path(path).absolute(), Settings().updated(units, tagger, fields, embedder)
     with transaction(folder, create=True, overwrite=overwrite, wait=wait) as writer:
         if not overwrite and (folder / MANIFEST).exists():
             raise InputError(f"{folder} is already an index: open it, or pass overwrite=True")
         writer.configure(settings)
+        writer.embed_with(embedder)
         writer.set_synonyms(synonyms)
         _add(writer, documents, row_numbers=True)
-        return Index(writer.commit())
+        return Index(writer.commit(), embedder)
 
 
-def open_index(path: PathLike) -> Index:
-    """Open an index at its last commit, verifying its checksums."""
+def open_index(path: PathLike, *, embed: EmbedChoice = None) -> Index:
+    """Open an index at its last commit, verifying its checksums. If a function made its vectors, pass it as `embed`."""
     snapshot = Snapshot.latest(Path(path).absolute())
     snapshot.manifest.require_this_analyser(snapshot.folder)
-    return Index(snapshot)
+    embedder = Embedder.chosen(embed)
+    return Index(snapshot, embedder and embedder_for(snapshot.manifest.settings.embed, embedder))
 
 
 def _options(

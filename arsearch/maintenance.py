@@ -10,10 +10,12 @@ from arsearch.index import PathLike
 from arsearch.indexing.families import delete_named
 from arsearch.indexing.ingest import Build, Progress, Summary, build_tasks, counted, ingest
 from arsearch.indexing.ledger import read_ledger, with_digest
+from arsearch.indexing.segment import Entry
 from arsearch.indexing.snapshot import Snapshot
 from arsearch.indexing.synonyms import SynonymSource
 from arsearch.indexing.units import FieldChoice
 from arsearch.indexing.writer import transaction
+from arsearch.meaning.embedder import EmbedChoice, Embedder
 from arsearch.sources import ReadOptions
 
 
@@ -25,6 +27,7 @@ def index_files(
     tagger: str | None = None,
     fields: FieldChoice | None = None,
     synonyms: SynonymSource | None = None,
+    embed: EmbedChoice = None,
     options: ReadOptions | None = None,
     reset_options: bool = False,
     prune: bool = False,
@@ -40,19 +43,26 @@ def index_files(
     """
     folder = Path(path).absolute()
     named = [source if isinstance(source, str) else Path(source) for source in _as_list(sources)]
-    build: Build = functools.partial(build_tasks, progress=progress)
-    if scheduler:
-        from arsearch.cluster.building import build_on_cluster
-
-        build = functools.partial(build_on_cluster, scheduler, progress=progress)
+    embedder = Embedder.chosen(embed)
+    if scheduler and embedder and embedder.function:
+        raise InputError("workers load a model by its name or folder: index here to embed with a function")
     with transaction(folder, create=True, wait=wait) as writer:
         writer.manifest.require_this_analyser(folder)
-        settings = writer.manifest.settings.updated(units, tagger, fields)
+        settings = writer.manifest.settings.updated(units, tagger, fields, embedder)
         if settings != writer.manifest.settings and not writer.is_new:
             raise InputError(
-                f"{folder} keeps the units, tagger and fields that it was made with: change them with arsearch rebuild"
+                f"{folder} keeps the units, tagger, fields and model that it was made with:"
+                " change them with arsearch rebuild"
             )
+        if embedder:
+            embedder.require()
         writer.configure(settings)
+        writer.embed_with(embedder)
+        build: Build = functools.partial(build_tasks, progress=progress, embedding=writer.embedding)
+        if scheduler:
+            from arsearch.cluster.building import build_on_cluster
+
+            build = functools.partial(build_on_cluster, scheduler, progress=progress)
         known = writer.manifest.synonyms
         writer.set_synonyms(synonyms)
         writer.merges = not scheduler  # A merge would bring the workers' documents through this process.
@@ -86,17 +96,29 @@ def rebuild_index(
     tagger: str | None = None,
     fields: FieldChoice | None = None,
     synonyms: SynonymSource | None = None,
+    embed: EmbedChoice = None,
     progress: Progress | None = None,
     wait: float | None = None,
 ) -> int:
     """Analyse the stored text anew, atomically; return the number of documents.
 
-    This adopts the current analyser and any new settings, and clears deleted text from the disk.
+    This adopts the current analyser and any new settings, and clears deleted text from the disk. Vectors are
+    kept, unless the model or the fields change or a function is given.
     """
     with transaction(Path(path).absolute(), wait=wait) as writer:
-        writer.configure(writer.manifest.settings.updated(units, tagger, fields))
+        old, embedder = writer.manifest.settings, Embedder.chosen(embed)
+        new = old.updated(units, tagger, fields, embedder)
+        # A function's name does not tell it from another.
+        is_same_model = new.embed == old.embed and not (embedder and embedder.function)
+        if embedder:
+            embedder.require()
+        writer.configure(new)
+        writer.embed_with(embedder, keeps_vectors=is_same_model)
         writer.set_synonyms(synonyms)
-        writer.parts = writer.build(counted((entry for part in writer.parts for entry in part.entries()), progress))
+        entries: Iterable[Entry] = (entry for part in writer.parts for entry in part.entries())
+        if not is_same_model or new.fields != old.fields:
+            entries = (entry._replace(vector=None) for entry in entries)
+        writer.parts = writer.build(counted(entries, progress))
         writer.ledger.set_records({source: with_digest(record) for source, record in writer.ledger.records.items()})
         return writer.commit().documents
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from arsearch.cli.options import index_option, json_option, scheduler_option, tagger_option
+from arsearch.cli.options import embed_option, index_option, json_option, scheduler_option, tagger_option
 from arsearch.cli.output import note, print_json, print_table
 from arsearch.cli.progress import progress_bar, showing_warnings
 from arsearch.errors import InputError
@@ -32,6 +32,8 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @click.option("--topic-fields", metavar="F,F...", help="What makes a query, such as title,desc,narr.  [default: title]")
 @tagger_option
 @click.option("--passages", type=click.IntRange(1), metavar="WORDS", help="Index the corpus in passages of this size.")
+@embed_option
+@click.option("--reranker", metavar="MODEL", help="The cross-encoder of all:rerank: a name, or a folder.")
 @click.option(
     "-s",
     "--system",
@@ -40,7 +42,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
     metavar="SYSTEM",
     help="A system to run; repeat for more. For example: term+phrase, root:cosine, phrase:loose, phrase:top=500,"
     " light10, isri, snowball, ngrams, term:stop=FILE, all:expand, all:k1=0.9:b=0.4, all:root=0.5,1,2 (a sweep),"
-    " whoosh, run:FILE.  [default: grid, which is each unit and all, with both models]",
+    " all:rerank, vector, all+vector, whoosh, run:FILE.  [default: grid, which is each unit and all, with both models]",
 )
 @click.option("-m", "--measure", "measures", multiple=True, metavar="NAME", help="Add a measure, such as P@5 or RR.")
 @click.option("-k", "--cutoff", type=click.IntRange(1), help="Keep each query's best hits only.  [default: all]")
@@ -64,6 +66,8 @@ def bench(
     topic_fields: str | None,
     tagger: str | None,
     passages: int | None,
+    embed: str | None,
+    reranker: str | None,
     systems: tuple[str, ...],
     per_query: bool,
     layout: str,
@@ -83,7 +87,7 @@ def bench(
     if as_json and layout not in ("table", "json"):
         raise click.UsageError("give either --json or --format")
     try:
-        design = Design(systems or GRID, **measuring)
+        design = Design(systems or GRID, reranker=reranker or True, **measuring)
     except InputError as error:
         raise click.UsageError(str(error)) from error
     # The user's everyday index must not stand in for a collection's corpus unasked.
@@ -98,6 +102,7 @@ def bench(
         topic_fields=topic_fields,
         tagger=tagger,
         passages=passages,
+        embed=design.embedding(embed, index is not None),
         progress=progress_bar,
     )
     with showing_warnings(), opening as opened:

@@ -9,6 +9,7 @@ import click
 
 from arsearch import maintenance
 from arsearch.cli.options import (
+    embed_option,
     field_options,
     fields_option,
     index_option,
@@ -42,6 +43,7 @@ wait_option = click.option(
 @tagger_option
 @fields_option
 @synonyms_option
+@embed_option
 @field_options
 @click.option(
     "--passages", type=click.IntRange(0), metavar="N", help="Cut documents into passages of about N words; 0 for whole."
@@ -59,6 +61,7 @@ def index(
     tagger: str | None,
     fields: str | None,
     synonyms: Path | None,
+    embed: str | None,
     reset_options: bool,
     replace: bool,
     prune: bool,
@@ -75,6 +78,7 @@ def index(
             tagger=tagger,
             fields=fields,
             synonyms=synonyms,
+            embed=embed,
             options=ReadOptions(**reading),
             reset_options=reset_options,
             prune=prune,
@@ -125,6 +129,8 @@ def info(index_path: Path, as_json: bool) -> None:
         return
     fields = facts.pop("fields")
     for name, value in facts.items():
+        if value is None:
+            continue
         shown = ", ".join(value) if isinstance(value, list) else f"{value:,}" if isinstance(value, int) else value
         click.echo(printable(f"{name:<10} {shown}"))
     if fields:
@@ -153,6 +159,7 @@ def export(index_path: Path) -> None:
 @tagger_option
 @fields_option
 @synonyms_option
+@embed_option
 @wait_option
 def rebuild(
     index_path: Path,
@@ -160,11 +167,19 @@ def rebuild(
     tagger: str | None,
     fields: str | None,
     synonyms: Path | None,
+    embed: str | None,
     wait: float | None,
 ) -> None:
     """Analyse the stored text anew, and clear deleted text from the disk."""
     with showing_warnings(), progress_bar("Rebuilding documents") as progress:
         documents = maintenance.rebuild_index(
-            index_path, units=units, tagger=tagger, fields=fields, synonyms=synonyms, progress=progress, wait=wait
+            index_path,
+            units=units,
+            tagger=tagger,
+            fields=fields,
+            synonyms=synonyms,
+            embed=embed,
+            progress=progress,
+            wait=wait,
         )
     note(f"Rebuilt {index_path}: {plural(documents, 'document')}.")

@@ -8,7 +8,7 @@ import click
 
 from arsearch.analysis.text import TAGGERS
 from arsearch.errors import InputError
-from arsearch.indexing.units import UNITS, parse_units
+from arsearch.indexing.units import UNITS, VECTOR, parse_units
 from arsearch.sources.encodings import codec_name
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -16,9 +16,12 @@ DEFAULT_INDEX = "indexes/default"
 
 
 def checked_units(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
-    """A callback that makes an unknown unit a usage error."""
+    """A callback that makes an unknown unit a usage error. A search's `--unit` may also name the vectors."""
+    if value is None:
+        return None
     try:
-        return value if value is None or not parse_units(value) else value.lower()
+        parse_units(value.lower().replace(VECTOR, "all") if parameter.name == "unit" else value)
+        return value.lower()
     except InputError as error:
         raise click.BadParameter(str(error)) from error
 
@@ -49,6 +52,11 @@ synonyms_option = click.option(
     "--synonyms",
     type=click.Path(path_type=Path, dir_okay=False),
     help="Keep this file's synonyms with the index: a group a line, parted by commas.",
+)
+embed_option = click.option(
+    "--embed",
+    metavar="MODEL",
+    help="Add the unit vector, by this model: a name, a folder, default or none. Needs the meaning extra.",
 )
 match_option = click.option(
     "--match",

@@ -11,7 +11,7 @@ from arsearch.cli.output import note, plural, print_json, print_table, printable
 from arsearch.cli.progress import progress_bar
 from arsearch.compute.threads import spans
 from arsearch.index import Index, open_index
-from arsearch.indexing.units import UNITS
+from arsearch.indexing.units import UNITS, VECTOR
 from arsearch.retrieval.query.parser import parse_query
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, MODELS
 from arsearch.retrieval.results.explain import explain
@@ -46,7 +46,7 @@ def _weights(context: click.Context, parameter: click.Parameter, value: str | No
     default=ALL,
     callback=checked_units,
     show_default=True,
-    help=f"{', '.join(UNITS)}, or several: term+phrase.",
+    help=f"{', '.join(UNITS)}, {VECTOR}, or several: term+phrase.",
 )
 @click.option("--model", type=click.Choice(MODELS, case_sensitive=False), default=DEFAULT_MODEL, show_default=True)
 @match_option

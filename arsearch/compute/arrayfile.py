@@ -87,6 +87,9 @@ class ArrayFile:
             if checksum.hexdigest() != self._checksum:
                 raise ValueError("it does not match its checksum")
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._layout
+
     def array(self, name: str) -> Array:
         dtype, shape, offset = self._layout[name]
         return np.frombuffer(self.bytes, dtype, math.prod(shape), self._start + offset).reshape(shape)

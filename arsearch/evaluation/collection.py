@@ -16,11 +16,12 @@ from arsearch.compute.kernels import Array
 from arsearch.documents import Document
 from arsearch.errors import InputError
 from arsearch.evaluation.document_ids import Ancestors, DocumentIds, ancestors_of, judged_wholes
-from arsearch.evaluation.index_ranker import ids_by_number
+from arsearch.evaluation.index_ranker import ids_by_number, searched_texts
 from arsearch.evaluation.judgments import Judgments, as_judgments, read_judgments
 from arsearch.evaluation.runs import trec_id
 from arsearch.evaluation.topics import as_topics, parse_fields, read_topics
 from arsearch.index import Index, PathLike, build_index, open_index
+from arsearch.meaning.embedder import EmbedChoice
 from arsearch.sources import SourceFile, read_documents
 from arsearch.sources.formats import format_of_name
 from arsearch.sources.passages import cut_passages
@@ -31,11 +32,6 @@ Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], ob
 
 def no_progress(description: str, total: int | None) -> AbstractContextManager[Callable[[int], object]]:
     return nullcontext(lambda _: None)
-
-
-def searched_texts(document: Document) -> tuple[str, ...]:
-    """Return what a system that makes its own index reads of a document."""
-    return document.title, document.text
 
 
 class Collection:
@@ -117,8 +113,8 @@ class Collection:
                 checksums[role] = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
         if "corpus" not in self.files:
             digest = hashlib.sha256()
-            for document in self.index:
-                digest.update(f"{document.id}\0{document.title}\0{document.text}\0".encode())
+            for name, texts in searched_texts(self.index):
+                digest.update("\0".join([name, *texts, ""]).encode())
             checksums["indexed documents"] = digest.hexdigest()
         return checksums
 
@@ -134,6 +130,7 @@ def open_collection(
     topic_fields: str | Iterable[str] | None = None,
     tagger: str | None = None,
     passages: int | None = None,
+    embed: EmbedChoice = None,
     progress: Progress = no_progress,
 ) -> Iterator[Collection]:
     """Open a BEIR folder, whose corpus is indexed in a temporary folder. Any part of it can be given instead."""
@@ -158,11 +155,13 @@ def open_collection(
             scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             with progress("Indexing documents", None) as advance:
                 documents = _titles_and_texts(files["corpus"], passages, ancestors, advance)
-                index = stack.enter_context(build_index(documents, Path(scratch, "index"), tagger=tagger))
+                index = stack.enter_context(build_index(documents, Path(scratch, "index"), tagger=tagger, embed=embed))
         elif not isinstance(index, Index):
-            index = stack.enter_context(open_index(index))
+            index = stack.enter_context(open_index(index, embed=embed))
+        elif embed is not None:
+            raise InputError("an index that is open has its own model: pass embed to open_index")
         collection = Collection(Path(folder or index.path).resolve().name, index, topics, judgments, files, ancestors)
-        collection.settings = {"topic fields": fields, "passages": passages}
+        collection.settings = {"topic fields": fields, "passages": passages, "embed": index.embedder.name}
         yield collection
 
 

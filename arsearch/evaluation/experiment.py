@@ -16,6 +16,8 @@ from arsearch.evaluation.measures import STANDARD, measure_key
 from arsearch.evaluation.systems import GRID, Named, System, TermsFunction, name_functions, parse_systems
 from arsearch.evaluation.tuning import DEFAULT_FOLDS, Tuning
 from arsearch.indexing.units import UNITS
+from arsearch.meaning.embedder import EmbedChoice
+from arsearch.meaning.reranker import RerankChoice
 from arsearch.retrieval.ranking.rankings import DEFAULT_MODEL
 
 Row = dict[str, Any]
@@ -38,6 +40,7 @@ class Design:
     timing: bool = False
     folds: int = DEFAULT_FOLDS
     stop_lists: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    reranker: RerankChoice = True
 
     def __post_init__(self) -> None:
         if self.cutoff is not None and not (isinstance(self.cutoff, int) and self.cutoff > 0):
@@ -77,6 +80,11 @@ class Design:
 
     def with_baseline(self, baseline: str) -> "Design":
         return replace(self, systems=self._given, baseline=baseline)
+
+    def embedding(self, given: EmbedChoice, has_index: bool) -> EmbedChoice:
+        """To name a system of vectors is to ask for the default model, unless it is given or an index records it."""
+        needs_vectors = any(system.has_vectors for system in self.named_systems() + self.baselines())
+        return True if needs_vectors and given is None and not has_index else given
 
     @property
     def measure_names(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Rank queries by an index's units. This is the one part of the benchmark that reaches into the engine."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,12 @@ from arsearch.evaluation.systems import System
 from arsearch.index import Index
 from arsearch.indexing.channels import LENGTH_ROW, NO_SECOND, PHRASE, pair_channels, value_range
 from arsearch.indexing.postings import BLOCK, END, count_repeats, pack_postings, stored_bytes
+from arsearch.indexing.units import VECTOR
+from arsearch.meaning.reranker import RerankChoice, Reranker
 from arsearch.retrieval.query.plan import Clause, Plan
 from arsearch.retrieval.ranking.engine import Engine
 from arsearch.retrieval.rescoring.expansion import Expansion
+from arsearch.retrieval.rescoring.nearness import without_vectors
 from arsearch.retrieval.searcher import Options
 
 # Scores, and the numbers of their documents.
@@ -29,16 +32,41 @@ def ids_by_number(index: Index) -> list[str | None]:
     ]
 
 
+def searched_texts(index: Index) -> Iterator[tuple[str, list[str]]]:
+    """Yield each document's id with the fields that the index searches, for a system that makes its own index."""
+    for part in index.snapshot.parts:
+        for number in part.live.nonzero()[0].tolist():
+            yield part.segment.ids.text(number), part.segment.searched_texts(number)
+
+
 class IndexRanker:
     """One setting of a system of the index's own units. `texts` are the queries by id."""
 
-    def __init__(self, system: System, index: Index, texts: Mapping[str, str], scheduler: str | None = None) -> None:
+    def __init__(
+        self,
+        system: System,
+        index: Index,
+        texts: Mapping[str, str],
+        scheduler: str | None = None,
+        reranker: RerankChoice = True,
+    ) -> None:
         self._system, self._index, self._texts, self._scheduler = system, index, texts, scheduler
         self._searcher = index.searcher
         self._engine = self._searcher.engine
         try:
-            tuning = system.option("k1"), system.option("b"), system.weights
-            self._prepared = self._searcher.prepared(system.units, system.model, *tuning)
+            unit, nearness = system.units, None
+            weights: Mapping[str, float] | None = system.weights
+            if system.has_vectors and self._searcher.has_vectors:
+                index.embedder.require()
+                unit, weights, nearness = without_vectors(unit, weights, index.embedder)
+            self._prepared = self._searcher.prepared(
+                unit, system.model, system.option("k1"), system.option("b"), weights
+            )
+            self._options = Options(
+                rescorers=(Expansion(),) if system.option("expand") else (),
+                reranker=Reranker(reranker) if system.option("rerank") else None,
+                nearness=nearness,
+            )
         except InputError as error:
             raise InputError(f"the system {system.name}: {error}") from None
         self._is_loose, top, threshold = map(system.option, ("loose", "top", "threshold"))
@@ -47,7 +75,7 @@ class IndexRanker:
             self._selected = {phrase.phrase for phrase in index.phrases(top, threshold)}
 
     def rank(self, queries: Sequence[str], k: int) -> list[Ranked]:
-        texts, prepared = [self._texts[query] for query in queries], self._prepared
+        texts, prepared, options = [self._texts[query] for query in queries], self._prepared, self._options
         if self._is_loose or self._selected is not None:
             plans = list(map(self._clauses, texts))
             if not self._scheduler:
@@ -55,8 +83,7 @@ class IndexRanker:
             from arsearch.cluster.searching import rank_on_cluster
 
             return rank_on_cluster(self._scheduler, self._engine, prepared, plans, k)
-        options = Options(rescorers=(Expansion(),) if self._system.option("expand") else ())
-        if not self._scheduler or options.rescorers:
+        if not self._scheduler or options.rescores:
             return [hits.ranked for hits in self._searcher.search_many(texts, k, prepared, options)]
         from arsearch.cluster.searching import search_on_cluster
 
@@ -84,13 +111,18 @@ class IndexRanker:
         return phrases
 
     def sizes(self) -> dict[str, int]:
+        vectors = [segment.vectors for segment in self._engine.segments if self._options.nearness]
+        vector_bytes = sum(array.nbytes for own in vectors for array in own)
+        if self._system.units == VECTOR:
+            return {"bytes": vector_bytes}
         sizes = [
             _selection_sizes(self._engine, self._selected)
             if channel == PHRASE and self._selected is not None
             else (len(self._engine.inverted_file(channel).df), _channel_bytes(self._engine, channel))
             for channel in self._prepared.ranking.channels
         ]
-        return dict(zip(("vocabulary", "bytes"), map(sum, zip(*sizes, strict=True)), strict=True))
+        vocabulary, size = map(sum, zip(*sizes, strict=True))
+        return {"vocabulary": vocabulary, "bytes": size + vector_bytes}
 
 
 def _selection_sizes(engine: Engine, selected: set[str]) -> tuple[int, int]:

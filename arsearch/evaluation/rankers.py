@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Protocol
 
 from arsearch.errors import import_extra
-from arsearch.evaluation.collection import Collection, searched_texts
-from arsearch.evaluation.index_ranker import IndexRanker, Ranked, ids_by_number
+from arsearch.evaluation.collection import Collection
+from arsearch.evaluation.index_ranker import IndexRanker, Ranked, ids_by_number, searched_texts
 from arsearch.evaluation.respelling import Respelled, respell
 from arsearch.evaluation.runs import read_run, trec_id
 from arsearch.evaluation.systems import WHOOSH, System
 from arsearch.evaluation.terms import Terms
 from arsearch.evaluation.tuning import Tuning
 from arsearch.index import Index
+from arsearch.meaning.reranker import RerankChoice
 
 _VOWEL_MARKS = dict.fromkeys([*range(0x64B, 0x660), 0x670])
 # The options that change a system's terms, and so its index.
@@ -34,9 +35,16 @@ class Ranker(Protocol):
 class Rankers(ExitStack):
     """Makes rankers, whose hits have the collection's numbers. It keeps their temporary indexes until it is closed."""
 
-    def __init__(self, collection: Collection, stop_lists: Mapping[str, Iterable[str]], scheduler: str | None) -> None:
+    def __init__(
+        self,
+        collection: Collection,
+        stop_lists: Mapping[str, Iterable[str]],
+        scheduler: str | None,
+        reranker: RerankChoice,
+    ) -> None:
         super().__init__()
         self._collection, self._terms, self._scheduler = collection, Terms(collection, stop_lists), scheduler
+        self._reranker = reranker
         self._respelled: dict[tuple[object, ...], Respelled] = {}
         self._numbers: dict[Index, list[int]] = {}
 
@@ -47,7 +55,8 @@ class Rankers(ExitStack):
         if system.units == WHOOSH:
             return WhooshRanker(collection)
         if system.own_units and system.option("stop") is None:
-            index, ranker = collection.index, IndexRanker(system, collection.index, collection.queries, self._scheduler)
+            index = collection.index
+            ranker = IndexRanker(system, index, collection.queries, self._scheduler, self._reranker)
         else:
             own = self._in_its_terms(system)
             index = own.index
@@ -125,9 +134,9 @@ class WhooshRanker:
         self._collection, self._storage, self._numbers = collection, storage.RamStorage(), list[int]()
         index = self._storage.create_index(fields.Schema(body=self._field))
         with index.writer(compound=False) as writer:
-            for document in collection.index:
-                writer.add_document(body="\n".join(searched_texts(document)).translate(_VOWEL_MARKS))
-                self._numbers.append(collection.ids.number(trec_id(document.id)))
+            for name, texts in searched_texts(collection.index):
+                writer.add_document(body="\n".join(texts).translate(_VOWEL_MARKS))
+                self._numbers.append(collection.ids.number(trec_id(name)))
         self._searcher = index.searcher()
 
     def rank(self, queries: Sequence[str], k: int) -> list[Ranked]:

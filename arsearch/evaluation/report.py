@@ -17,6 +17,7 @@ from arsearch.evaluation.layout import QUERY_COLUMN, Table, cell_text, is_best, 
 from arsearch.evaluation.measures import measure_key
 from arsearch.evaluation.significance import is_significant
 from arsearch.evaluation.tables import comparison_tables, heading, means_table, p_value, sweep_tables
+from arsearch.meaning.reranker import Reranker
 
 LISTED_QUERIES = 5
 # What A4 holds at the printed size of type, in the ems of `Table.widths`.
@@ -121,6 +122,8 @@ def _settings(experiment: Experiment) -> Table:
     settings |= {package: metadata.version(package) for module, package in _LIBRARIES.items() if module in sys.modules}
     settings |= {key: info[key] for key in ("analyser", "tagger", "units")} | experiment.collection.settings
     settings["systems"] = [result.system.name for result in experiment.results]
+    if any(result.system.option("rerank") for result in experiment.results):
+        settings["reranker"] = Reranker(experiment.design.reranker).name
     settings["baseline"] = [system.name for system in experiment.design.baselines()]
     settings |= {key: getattr(experiment.design, key) for key in ("cutoff", "threshold", "compare_on", "folds")}
     settings["measures follow"] = "trec_eval 9"

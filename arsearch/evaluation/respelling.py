@@ -9,7 +9,8 @@ from pathlib import Path
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
-from arsearch.evaluation.collection import Collection, searched_texts
+from arsearch.evaluation.collection import Collection
+from arsearch.evaluation.index_ranker import searched_texts
 from arsearch.evaluation.systems import System, TermsFunction
 from arsearch.evaluation.terms import Verbatim
 from arsearch.index import Index, build_index
@@ -44,8 +45,8 @@ def respell(collection: Collection, system: System, terms_of: TermsFunction, pat
 
     unit = system.units if system.own_units else "form"
     documents = (
-        Document(document.id, "\n".join(spelled(text, True) for text in searched_texts(document)))
-        for document in collection.index
+        Document(name, "\n".join(spelled(text, True) for text in texts))
+        for name, texts in searched_texts(collection.index)
     )
     index = build_index(documents, path, units=unit)
     if not (spellings or system.own_units):

@@ -22,6 +22,7 @@ from arsearch.evaluation.runs import trec_line
 from arsearch.evaluation.systems import System
 from arsearch.evaluation.tuning import cross_validate, deal_folds
 from arsearch.index import Index, PathLike
+from arsearch.meaning.embedder import EmbedChoice
 from arsearch.retrieval.ranking.rankings import DEFAULT_MODEL
 
 # Queries are ranked in batches, so that whole retrieved sets need not fit in memory together.
@@ -41,6 +42,7 @@ def benchmark(
     topic_fields: str | Iterable[str] | None = None,
     tagger: str | None = None,
     passages: int | None = None,
+    embed: EmbedChoice = None,
     per_query: bool = False,
     report: PathLike | None = None,
     runs: PathLike | None = None,
@@ -62,6 +64,7 @@ def benchmark(
         topic_fields=topic_fields,
         tagger=tagger,
         passages=passages,
+        embed=chosen.embedding(embed, index is not None),
     ) as opened:
         experiment = run_experiment(opened, chosen, report=report, runs=runs, scheduler=scheduler)
         return experiment.query_rows() if per_query else experiment.rows()
@@ -81,7 +84,7 @@ def run_experiment(
     systems = _systems(design, collection)
     sweeps = {system: settings for system in systems if len(settings := system.settings()) > 1}
     folds = deal_folds(queries, design.folds) if sweeps else {}
-    with Rankers(collection, design.stop_lists, scheduler) as factory:
+    with Rankers(collection, design.stop_lists, scheduler, design.reranker) as factory:
         # Made first, so that a system that cannot run is refused before any has.
         with progress("Preparing systems", len(systems)) as advance:
             rankers = {}

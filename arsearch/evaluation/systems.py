@@ -14,14 +14,16 @@ from typing import Any, NamedTuple
 from arsearch.errors import InputError
 from arsearch.evaluation.baselines import BASELINES, NGRAMS
 from arsearch.indexing.channels import CHANNELS
-from arsearch.indexing.units import UNITS, parse_units
+from arsearch.indexing.units import UNITS, VECTOR, parse_units
 from arsearch.retrieval.ranking.rankings import ALL, MODELS
 
 GRID, WHOOSH, RUN = "grid", "whoosh", "run"
-BM25 = "bm25"
+BM25, COSINE = "bm25", "cosine"
+# Here `all` is words alone whatever the index has, so that adding a system never changes a baseline.
+FUSED = f"{ALL}+{VECTOR}"
 WORD_UNITS = ("form", "term", "root")
-# The parts of a ranking that have a weight. Only the default ranking has the last two.
-WEIGHTED = tuple(channel.name for channel in CHANNELS if channel.weight)
+# The parts of a ranking that have a weight. Those that are not units belong to the default ranking.
+WEIGHTED = (*(channel.name for channel in CHANNELS if channel.weight), VECTOR)
 MAX_SETTINGS = 1000
 
 TermsFunction = Callable[[str], Iterable[Hashable]]
@@ -61,7 +63,13 @@ class System:
     @property
     def own_units(self) -> tuple[str, ...]:
         """The index's units that it searches: none, if it has terms of its own."""
+        if self.has_vectors:
+            return (VECTOR,) if self.units == VECTOR else (*UNITS, VECTOR)
         return () if self.is_outside or self.function or self.units in BASELINES else parse_units(self.units)
+
+    @property
+    def has_vectors(self) -> bool:
+        return self.units in (VECTOR, FUSED)
 
     def option(self, key: str) -> Any:
         """Return an option's value, or None."""
@@ -102,8 +110,12 @@ def _has(*units: str) -> Callable[[System], bool]:
     return lambda system: not set(units).isdisjoint(system.own_units)
 
 
+def _selects(*units: str) -> Callable[[System], bool]:
+    return lambda system: _has(*units)(system) and not system.has_vectors
+
+
 def _is_all(system: System) -> bool:
-    return system.units == ALL
+    return system.units in (ALL, FUSED)
 
 
 def _has_words(system: System) -> bool:
@@ -112,17 +124,20 @@ def _has_words(system: System) -> bool:
 
 def _weight(part: str) -> Option:
     suits, suited = (_has(part), f"a system with the unit {part}") if part in UNITS else (_is_all, ALL)
+    if part == VECTOR:
+        suits, suited = (lambda system: system.units == FUSED), FUSED
     return Option(_within(float, 0, 1000), "=W, from 0 to 1000", suits, suited)
 
 
 OPTIONS = {
     # ANPE's readings: match any phrase that holds a query word; keep only the heaviest phrases.
-    "loose": Option(None, "", _has("phrase", "keyphrase"), "a system with phrases or keyphrases"),
-    "top": Option(_within(int, 1, math.inf), "=N, from 1", _has("phrase"), "a system with phrases"),
-    "threshold": Option(_within(float, -1e300, 1e300), "=T, a number", _has("phrase"), "a system with phrases"),
+    "loose": Option(None, "", _selects("phrase", "keyphrase"), "a system with phrases or keyphrases"),
+    "top": Option(_within(int, 1, math.inf), "=N, from 1", _selects("phrase"), "a system with phrases"),
+    "threshold": Option(_within(float, -1e300, 1e300), "=T, a number", _selects("phrase"), "a system with phrases"),
     "n": Option(_within(int, 1, 20), "=N, from 1 to 20", lambda system: system.units == NGRAMS, NGRAMS),
     "stop": Option(str, "=FILE or stop=none", _has_words, ", ".join((*WORD_UNITS, *BASELINES))),
     "expand": Option(None, "", _is_all, ALL, needs_bm25=True),
+    "rerank": Option(None, "", _is_all, f"{ALL} or {FUSED}", needs_bm25=True),
     "k1": Option(_within(float, 0, 1000), "=K, from 0 to 1000", lambda _: True, "", needs_bm25=True),
     "b": Option(_within(float, 0, 1), "=B, from 0 to 1", lambda _: True, "", needs_bm25=True),
     **{part: _weight(part) for part in WEIGHTED},
@@ -148,7 +163,7 @@ def name_functions(given: Iterable[Named]) -> tuple[list[str], dict[str, TermsFu
 
 
 def _is_reserved(head: str) -> bool:
-    return {*re.split("[+,]", head.lower())} <= {*UNITS, *BASELINES, ALL, GRID, WHOOSH, RUN}
+    return {*re.split("[+,]", head.lower())} <= {*UNITS, *BASELINES, ALL, VECTOR, GRID, WHOOSH, RUN}
 
 
 def parse_systems(
@@ -167,21 +182,24 @@ def _parse(name: str, units: Sequence[str], functions: Mapping[str, TermsFunctio
     if head == WHOOSH and not rest:
         return [System(WHOOSH, BM25)]
     if head == GRID:
-        return [system for unit in (*units, ALL) for system in _parse(f"{unit}:{rest}", units, {})]
+        heads = [*(unit for unit in units if unit != VECTOR), ALL]
+        heads += [VECTOR, FUSED] if VECTOR in units and not rest else []
+        return [system for unit in heads for system in _parse(f"{unit}:{rest}", units, {})]
     if function := functions.get(written.strip()):
         return _with_options(System(written.strip(), function=function), rest, name)
     try:
-        system = System(head if head in (ALL, *BASELINES) else "+".join(parse_units(head)))
+        system = System(head if head in (ALL, VECTOR, FUSED, *BASELINES) else "+".join(parse_units(head)))
     except InputError:
         raise InputError(
             f"unknown system {name!r}: name units of {', '.join(UNITS)}, as in term+phrase,"
-            f" or {', '.join((ALL, GRID, *BASELINES, WHOOSH))} or {RUN}:FILE"
+            f" or {', '.join((ALL, VECTOR, FUSED, GRID, *BASELINES, WHOOSH))} or {RUN}:FILE"
         ) from None
     return _with_options(system, rest, name)
 
 
 def _with_options(system: System, text: str, name: str) -> list[System]:
-    models, values = list(MODELS), dict[str, tuple[Any, ...]]()
+    models = {VECTOR: [COSINE], FUSED: [BM25]}.get(system.units, list(MODELS))
+    values: dict[str, tuple[Any, ...]] = {}
     for part in filter(str.strip, _COLON.split(text)):
         key, _, written = part.partition("=")
         key, refusal = key.strip().lower(), f"the system {name!r} cannot take {part!r}"

@@ -10,7 +10,8 @@ from arsearch.analysis.tokens import analyze
 from arsearch.compute.threads import spans
 from arsearch.errors import InputError
 from arsearch.evaluation.baselines import BASELINES, normalised
-from arsearch.evaluation.collection import Collection, searched_texts
+from arsearch.evaluation.collection import Collection
+from arsearch.evaluation.index_ranker import searched_texts
 from arsearch.evaluation.systems import System, TermsFunction
 from arsearch.sources import read_text
 
@@ -58,7 +59,7 @@ class Terms:
     @cached_property
     def _words(self) -> dict[str, list[Word]]:
         """The words of each distinct chunk between white space, in the documents and the queries."""
-        of_documents = chain.from_iterable(map(searched_texts, self._collection.index))
+        of_documents = (text for _, texts in searched_texts(self._collection.index) for text in texts)
         texts = chain(self._collection.queries.values(), of_documents)
         chunks = list(dict.fromkeys(chunk for text in texts for chunk in text.split()))
         words: dict[str, list[Word]] = {chunk: [] for chunk in chunks}

@@ -21,6 +21,7 @@ from arsearch.compute.threads import Background, feed, parallel_map
 from arsearch.documents import encode_json
 from arsearch.indexing import postings
 from arsearch.indexing.channels import CHANNELS, COLUMN, KEYED, LENGTH_ROW, Source, pair_channels
+from arsearch.indexing.embedding import Embedding
 from arsearch.indexing.inversion import Weighted, invert
 from arsearch.indexing.schema.fields import Weights
 from arsearch.indexing.schema.spans import SpansBuilder
@@ -28,6 +29,8 @@ from arsearch.indexing.segment import WORD_COUNT_BITS, Contents, Entry, StoredTe
 from arsearch.indexing.storage import StoredFile, write_array_file
 from arsearch.indexing.units import Settings
 from arsearch.keyphrases.learned.ranking import Chosen, choose_keyphrases
+from arsearch.meaning.embedder import Embedder
+from arsearch.meaning.vectors import Vectors
 
 BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
 # The first bounds a build's memory. The others keep every posting's value within 63 bits.
@@ -47,10 +50,13 @@ class Batch:
     encoded_metadata: list[bytes] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    vectors: list[Array] = field(default_factory=list)
     size: int = 0  # In bytes.
 
 
-def build_segments(entries: Iterable[Entry], folder: Path, settings: Settings) -> list[StoredFile]:
+def build_segments(
+    entries: Iterable[Entry], folder: Path, settings: Settings, embedding: Embedding | None = None
+) -> list[StoredFile]:
     """Write the documents to new, synced segment files. Reading overlaps with analysis."""
     files: list[StoredFile] = []
     builder = SegmentBuilder(settings)
@@ -58,19 +64,21 @@ def build_segments(entries: Iterable[Entry], folder: Path, settings: Settings) -
     def add(batch: Batch) -> None:
         nonlocal builder
         if not builder.has_room(batch):
-            files.append(write_array_file(folder, "segment", builder.finish()))
+            files.append(builder.write(folder))
             builder = SegmentBuilder(settings)
         builder.add(batch)
 
+    if settings.embed:
+        entries = (embedding or Embedding(Embedder(settings.embed))).of(entries, settings)
     feed(add, _batches(entries))
     if builder.documents:
-        files.append(write_array_file(folder, "segment", builder.finish()))
+        files.append(builder.write(folder))
     return files
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[Batch]:
     batch = Batch()
-    for source, line, document in entries:
+    for source, line, document, vector in entries:
         title, text = document.title.encode(), document.text.encode()
         metadata = encode_json(document.metadata) if document.metadata else b""
         size = len(title) + len(text) + len(metadata)
@@ -84,6 +92,8 @@ def _batches(entries: Iterable[Entry]) -> Iterator[Batch]:
         batch.sources.append(source)
         batch.lines.append(line)
         batch.size += size
+        if vector is not None:
+            batch.vectors.append(vector)
         if batch.size >= BATCH_BYTES or len(batch.ids) == BATCH_DOCUMENTS:
             yield batch
             batch = Batch()
@@ -112,6 +122,7 @@ class SegmentBuilder:
         self._metadata: list[Strings] = []
         self._origins: list[Array] = []
         self._sources: dict[str, int] = {}
+        self._vectors: list[Array] = []
 
     def has_room(self, batch: Batch) -> bool:
         vocabulary = self.vocabulary
@@ -143,6 +154,13 @@ class SegmentBuilder:
         self._origins.append(np.array([sources, batch.lines]))
         self.documents += len(batch.ids)
         self._other_bytes += len(self._metadata[-1].data) + len(self._ids[-1].data)
+        if batch.vectors:
+            self._vectors.append(np.array(batch.vectors))
+            self._other_bytes += self._vectors[-1].nbytes
+
+    def write(self, folder: Path) -> StoredFile:
+        vectors = {"vectors": Vectors.of(np.concatenate(self._vectors))} if self._vectors else {}
+        return write_array_file(folder, "segment", self.finish(), **vectors)
 
     def finish(self) -> Contents:
         self._describer.wait()

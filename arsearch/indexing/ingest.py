@@ -12,6 +12,7 @@ from arsearch.errors import InputError
 from arsearch.indexing.builder import build_segments
 from arsearch.indexing.changes import Changes, Reading
 from arsearch.indexing.clashes import Admission, Origin, admit
+from arsearch.indexing.embedding import Embedding
 from arsearch.indexing.families import documents_from, drop_outdated_pieces, holders_of, lineage
 from arsearch.indexing.ledger import FROM_STANDARD_INPUT, Record, Records
 from arsearch.indexing.places import Found, Named, folders_above
@@ -67,7 +68,12 @@ class Summary:
 
 
 def build_tasks(
-    tasks: list[Task], folder: Path, settings: Settings, progress: Progress | None = None, cores: int | None = None
+    tasks: list[Task],
+    folder: Path,
+    settings: Settings,
+    progress: Progress | None = None,
+    cores: int | None = None,
+    embedding: Embedding | None = None,
 ) -> Built:
     """Read files, on all cores unless told how many, into new segments. This is all that a cluster's worker runs."""
     rejected: dict[str, str] = {}
@@ -87,7 +93,7 @@ def build_tasks(
 
     requests = [Request(task.file, task.options, task.span) for task in tasks]
     with closing(read_files(requests, cores or machine.cores())) as files:
-        segments = build_segments(counted(entries(), progress), folder, settings)
+        segments = build_segments(counted(entries(), progress), folder, settings, embedding)
     return Built(segments, rejected, frozenset(awaiting_ocr))
 
 

@@ -79,7 +79,12 @@ def _parsed(folder: Path, data: bytes) -> Manifest:
         raise ValueError
     settings = commit["settings"]
     return Manifest(
-        Settings(tuple(settings["units"]), settings["tagger"], tuple(map(tuple, settings.get("fields", ())))),
+        Settings(
+            tuple(settings["units"]),
+            settings["tagger"],
+            tuple(map(tuple, settings.get("fields", ()))),
+            settings.get("embed", ""),
+        ),
         commit["analyser"],
         commit["generation"],
         tuple(StoredFile(*file) for file in commit["segments"]),

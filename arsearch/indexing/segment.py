@@ -24,6 +24,7 @@ from arsearch.indexing.schema.columns import StoredColumns
 from arsearch.indexing.schema.spans import Fields
 from arsearch.indexing.storage import StoredFile
 from arsearch.keyphrases.surface import as_opening, without_marks
+from arsearch.meaning.vectors import Vectors
 
 WORD_COUNT_BITS = 2
 DOCUMENTS_PER_READ = 1000
@@ -66,6 +67,7 @@ class Entry(NamedTuple):
     source: str
     line: int
     document: Document
+    vector: Array | None = None
 
 
 def token_width(pieces: int) -> int:
@@ -156,6 +158,15 @@ class Segment(Memo):
         """A flag for each field."""
         return self.contents.fields.weights > 0
 
+    @property
+    def has_vectors(self) -> bool:
+        return "vectors.codes" in self.file
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        """They stand beside the contents, in the file of an index that has them."""
+        return self.file.load("vectors", Vectors)
+
     @cached_property
     def sources(self) -> list[str]:
         return [os.fsdecode(self.contents.sources.raw(source)) for source in range(self.contents.sources.length)]
@@ -163,7 +174,7 @@ class Segment(Memo):
     def entries(self, wanted: Array) -> Iterator[Entry]:
         """Yield the documents whose flag in `wanted` is set, in order."""
         expect(int(self.text.bounds[-1]) * 1.5e-6)
-        contents = self.contents
+        contents, codes = self.contents, self.vectors.codes if self.has_vectors else None
         for start, stop in spans(self.size, DOCUMENTS_PER_READ):
             chosen, firsts = (
                 np.flatnonzero(wanted[start:stop]).tolist(),
@@ -174,7 +185,8 @@ class Segment(Memo):
                 number, first = start + at, firsts[at] - firsts[0]
                 title, body = texts[first + TITLE_SPAN], texts[first + BODY_SPAN]
                 document = Document(self.ids.text(number), body, title, self.metadata(number))
-                yield Entry(self.sources[contents.source_of[number]], int(contents.lines[number]), document)
+                source, line = self.sources[contents.source_of[number]], int(contents.lines[number])
+                yield Entry(source, line, document, None if codes is None else codes[number])
 
     def read_channel(self, channel: int) -> Iterator[tuple[Array, Array]]:
         """Yield chunks of a channel's values and tfs."""

@@ -39,10 +39,10 @@ def write_synced(path: Path, write: Callable[[BinaryIO], T]) -> T:
     return result
 
 
-def write_array_file(folder: Path, kind: str, contents: Any) -> StoredFile:
+def write_array_file(folder: Path, kind: str, contents: Any, **more: Any) -> StoredFile:
     """Write arrays under a name that no other writer, here or on a cluster, will choose."""
     name = f"{os.urandom(8).hex()}.{kind}"
-    return StoredFile(name, write_synced(folder / name, lambda file: write_arrays(file, {kind: contents})))
+    return StoredFile(name, write_synced(folder / name, lambda file: write_arrays(file, {kind: contents, **more})))
 
 
 def sync_folder(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""What a user chooses for an index: its units, its tagger, and the fields to search."""
+"""What a user chooses for an index: its units, its tagger, the fields to search, and the model of its vectors."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -8,8 +8,10 @@ from numbers import Real
 from arsearch.analysis.text import DEFAULT_TAGGER, check_tagger
 from arsearch.errors import InputError
 from arsearch.indexing.channels import CHANNELS
+from arsearch.meaning.embedder import Embedder
 
 UNITS = ("form", "term", "root", "phrase", "keyphrase")
+VECTOR = "vector"  # A unit to search by, but no channel.
 FieldChoice = str | Iterable[str] | Mapping[str, float]
 EVERY_FIELD = "*"
 
@@ -21,9 +23,14 @@ class Settings:
     units: tuple[str, ...] = UNITS
     tagger: str = DEFAULT_TAGGER
     fields: tuple[tuple[str, float], ...] = ()  # Names with weights; none stands for every text field.
+    embed: str = ""  # The name of the model of its vectors, if it has any.
 
     def updated(
-        self, units: str | Iterable[str] | None, tagger: str | None, fields: FieldChoice | None = None
+        self,
+        units: str | Iterable[str] | None,
+        tagger: str | None,
+        fields: FieldChoice | None = None,
+        embedder: Embedder | None = None,
     ) -> "Settings":
         """Return these settings with the given ones, checked, in their place."""
         check_tagger(tagger)
@@ -31,6 +38,7 @@ class Settings:
             self.units if units is None else parse_units(units),
             tagger or self.tagger,
             self.fields if fields is None else parse_fields(fields),
+            embedder.name if embedder else self.embed,
         )
 
     @property
@@ -42,6 +50,8 @@ def parse_units(units: str | Iterable[str]) -> tuple[str, ...]:
     """Read names, or one string of them joined by commas or plus signs, into the standard order."""
     names = units.replace("+", ",").split(",") if isinstance(units, str) else units
     chosen = {name.strip().lower() for name in names} - {""}
+    if VECTOR in chosen:
+        raise InputError(f"the unit {VECTOR} is not among these: --embed MODEL adds it to an index")
     if not chosen or chosen - {*UNITS, "all"}:
         unknown = min(chosen - {*UNITS, "all"}, default="")
         raise InputError(f"unknown unit {unknown!r}: choose from {', '.join(UNITS)} or all")

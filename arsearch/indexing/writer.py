@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arsearch.errors import ArsearchError, MissingIndexError
 from arsearch.indexing import builder
+from arsearch.indexing.embedding import Embedding
 from arsearch.indexing.ledger import Ledger, read_ledger
 from arsearch.indexing.manifest import FORMAT, MANIFEST, Manifest, analyser_fingerprint, read_manifest, write_manifest
 from arsearch.indexing.segment import Entry
@@ -29,6 +30,7 @@ from arsearch.indexing.storage import (
 )
 from arsearch.indexing.synonyms import SynonymSource, read_synonyms
 from arsearch.indexing.units import Settings
+from arsearch.meaning.embedder import Embedder, embedder_for, require_one_size
 from arsearch.sources import INDEX_MARKER
 
 MERGE_FACTOR = 4  # So many segments of about one size become one.
@@ -42,6 +44,7 @@ class Writer:
     def __init__(self, folder: Path, manifest: Manifest, parts: list[Part]) -> None:
         self.folder, self.manifest, self.parts = folder, manifest, parts
         self.merges = True
+        self.embedding: Embedding | None = None
         self.committed: Manifest | None = None  # Set once the commit is durable.
         self._ledger: Ledger | None = None
 
@@ -60,6 +63,11 @@ class Writer:
         """Adopt settings, this analyser and this format. Every segment must then be built anew."""
         self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint(), format=FORMAT)
 
+    def embed_with(self, embedder: Embedder | None, keeps_vectors: bool = True) -> None:
+        """Give new documents their vectors by the recorded model: as it is given here, or else loaded by its name."""
+        previous = tuple(self.parts) if keeps_vectors else ()
+        self.embedding = Embedding(embedder_for(self.manifest.settings.embed, embedder), previous)
+
     def set_synonyms(self, synonyms: SynonymSource | None) -> None:
         """Replace the synonyms, unless None is given. They apply to queries, so no segment changes."""
         if synonyms is not None:
@@ -71,7 +79,7 @@ class Writer:
 
     def build(self, entries: Iterable[Entry]) -> list[Part]:
         """Write new segments, which are not yet part of the index."""
-        return self.open_parts(builder.build_segments(entries, self.folder, self.manifest.settings))
+        return self.open_parts(builder.build_segments(entries, self.folder, self.manifest.settings, self.embedding))
 
     def rewrite(self, parts: list[Part]) -> None:
         """Replace the parts with segments built from their live documents. A merge is just this."""
@@ -80,6 +88,8 @@ class Writer:
 
     def commit(self) -> Snapshot:
         self.parts = [part for part in self.parts if part.documents]
+        if embed := self.manifest.settings.embed:
+            require_one_size(embed, {part.segment.vectors.dimensions for part in self.parts})
         while self.merges and (parts := _next_merge(self.parts)):
             self.rewrite(parts)
         if self._ledger and self._ledger.is_changed:
@@ -105,7 +115,8 @@ def _next_merge(parts: list[Part]) -> list[Part]:
         if len(part.deleted) > MAX_DELETED_SHARE * segment.size:
             return [part]
         tokens = int(segment.text.bounds[-1])
-        fullness = tokens / builder.SEGMENT_TOKENS, segment.size / builder.SEGMENT_DOCUMENTS
+        vector_bytes = segment.vectors.codes.nbytes if segment.has_vectors else 0
+        fullness = (tokens + vector_bytes // 8) / builder.SEGMENT_TOKENS, segment.size / builder.SEGMENT_DOCUMENTS
         # Leave alone those that could not all fit into one.
         if max(*fullness, 2 * segment.keys.length / builder.SEGMENT_KEYS) < 1 / MERGE_FACTOR:
             tiers[int(math.log(max(tokens / SMALLEST_TIER_TOKENS, 1), MERGE_FACTOR))].append(part)

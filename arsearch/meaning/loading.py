@@ -3,12 +3,14 @@
 import functools
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
 from arsearch.errors import InputError, import_extra
 
 Kind = Literal["CrossEncoder", "SentenceTransformer"]
+FUNCTION = "function:"
 TEXTS_AT_ONCE = 8  # Each is padded to the longest, which on a CPU costs more than larger batches save.
 MODELS_KEPT = 4
 
@@ -16,10 +18,12 @@ MODELS_KEPT = 4
 running = threading.RLock()
 
 
-def model_name(model: str | os.PathLike[str]) -> str:
-    """Return a hub's name as it is, and a folder as its absolute path."""
+def model_name(model: str | os.PathLike[str] | Callable[..., Any]) -> str:
+    """Return a hub's name as it is, a folder's absolute path, or a function's name after FUNCTION."""
+    if callable(model):
+        return FUNCTION + getattr(model, "__name__", type(model).__name__)
     path = Path(model).expanduser()
-    return str(path.absolute()) if os.path.isdir(path) else os.fspath(model)  # noqa: PTH112 (a long name must not raise)
+    return str(path.resolve()) if path.is_dir() else os.fspath(model)
 
 
 def load(kind: Kind, name: str, may_download: bool) -> Any:

@@ -19,11 +19,12 @@ RerankChoice = bool | str | os.PathLike[str] | RerankFunction | None
 class Reranker:
     def __init__(self, choice: RerankChoice) -> None:
         choice = DEFAULT_RERANKER if choice is True else choice
-        if isinstance(choice, str | os.PathLike):
-            choice = cross_encoder(model_name(choice))
-        if not callable(choice):
+        if hasattr(choice, "predict"):
+            raise InputError("rerank takes a model's name or folder; wrap one that is loaded in a function")
+        if not (isinstance(choice, str | os.PathLike) or callable(choice)):
             raise InputError(f"rerank must be True, a model's name or folder, or a function, not {choice!r:.100}")
-        self._function = choice
+        self.name = model_name(choice)
+        self._function = choice if callable(choice) else cross_encoder(self.name)
 
     def scores(self, query: str, texts: list[str]) -> Array:
         with running:

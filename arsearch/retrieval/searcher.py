@@ -11,6 +11,7 @@ from arsearch.compute.threads import cores, parallel_map, spans
 from arsearch.errors import InputError
 from arsearch.indexing.channels import CHANNELS, NO_CHANNEL, level_among
 from arsearch.indexing.snapshot import Snapshot
+from arsearch.indexing.units import VECTOR
 from arsearch.meaning.reranker import Reranker
 from arsearch.retrieval.assist.corrections import corrected
 from arsearch.retrieval.assist.synonyms import with_synonyms
@@ -22,6 +23,7 @@ from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
 from arsearch.retrieval.rescoring.fusion import Rescorer, rescored
+from arsearch.retrieval.rescoring.nearness import Nearness, with_vectors
 from arsearch.retrieval.rescoring.question import question_of
 from arsearch.retrieval.rescoring.reranking import Reranking
 from arsearch.retrieval.results.groups import Groups
@@ -43,10 +45,11 @@ class Options(NamedTuple):
     rescorers: tuple[Rescorer, ...] = ()
     strict: bool = False
     reranker: Reranker | None = None
+    nearness: Nearness | None = None
 
     @property
     def rescores(self) -> bool:
-        return bool(self.rescorers or self.reranker)
+        return bool(self.rescorers or self.reranker or self.nearness)
 
     @property
     def only_ranks(self) -> bool:
@@ -68,6 +71,7 @@ class Searcher:
         snapshot.manifest.require_this_analyser(snapshot.folder)
         self.engine: Engine = Engine(snapshot, previous.engine if previous else None)
         self._has_synonyms = bool(snapshot.manifest.synonyms)
+        self.has_vectors = bool(snapshot.manifest.settings.embed)
         self._prepared: dict[tuple[str, str], Prepared] = {}
 
     def prepared(
@@ -81,6 +85,8 @@ class Searcher:
         try:
             prepared = self._prepared[unit, model]
         except (KeyError, TypeError):
+            if VECTOR in str(unit).lower() and not self.has_vectors:
+                raise InputError("this index has no vectors: add them with arsearch rebuild --embed MODEL") from None
             prepared = self.engine.prepare(ranking_for(unit, model, self.engine.snapshot.manifest.settings))
             if len(self._prepared) < MAX_SPELLINGS:
                 self._prepared[unit, model] = prepared
@@ -165,18 +171,22 @@ class Searcher:
         if depth and not (options.sort or options.group or options.rescores):
             request, matcher = self._planned(query, prepared, options, lasts=False)
             return Hits(request, request.best(depth, matcher), offset)
-        request = self.request(query, prepared, options)
+        nearness, rescorers = options.nearness, options.rescorers
+        if options.sort and (rescorers or options.reranker or (nearness and nearness.is_named)):
+            raise InputError("a sorted search is not ranked, so it cannot be expanded, reranked or made by vector")
+        by_words = not nearness or nearness.weight is not None
+        if rescorers and not (by_words and prepared.ranking.is_default and not prepared.ranking.is_cosine):
+            raise InputError("expand refines the default ranking: use it with unit all and model bm25")
+        request = self.request(query, prepared, options if by_words else options._replace(strict=True))
+        question = question_of(query) if (nearness or options.reranker) and not options.sort else ""
+        if nearness and question:
+            request = with_vectors(request, nearness, question)
+        if options.reranker and question:
+            rescorers += (Reranking(options.reranker, question),)
         collect: Callable[[int], Ranked] = request.best
-        if options.sort and options.rescores:
-            raise InputError("a sorted search is not ranked, so it cannot be expanded or reranked")
         if options.sort:
             collect = functools.partial(first_by, request, parse_sort(options.sort))
-        rescorers = options.rescorers
-        if rescorers and (not prepared.ranking.is_default or prepared.ranking.is_cosine):
-            raise InputError("expand refines the default ranking: use it with unit all and model bm25")
-        if options.reranker and (question := question_of(query)):
-            rescorers += (Reranking(options.reranker, question),)
-        if rescorers:
+        elif rescorers:
             collect = functools.partial(rescored, request, rescorers)
         groups = Groups(request, options.group) if options.group else None
         ranked = ([], []) if not depth else groups.first(collect, depth) if groups else collect(depth)

@@ -7,6 +7,7 @@ _SENTENCES = {
     "corrected": 'No document has "{typed}", so "{searched}" was searched.',
     "unknown_field": 'No document has the field "{field}". The fields are: {fields}.',
     "field_as_words": 'No document has the field "{field}", so it was searched as a word. The fields are: {fields}.',
+    "without_vectors": "Only words were searched, not vectors: {reason}.",
 }
 
 

@@ -20,8 +20,8 @@ class Rescorer(Protocol):
 def rescored(request: Request, rescorers: Sequence[Rescorer], k: int) -> Ranked:
     """Return the best k after each rescorer in turn. Evidence only adds, so those past a pool stay below it."""
     depth = max(k, *(rescorer.pool for rescorer in rescorers))
-    scores, documents = request.best(depth)
     request.evidence.clear()
+    scores, documents = request.best(depth)
     for rescorer in rescorers if documents else ():
         pool = slice(rescorer.pool)
         gains = rescorer.gains(request, (scores[pool], documents[pool]))

@@ -6,7 +6,9 @@ from arsearch.retrieval.query.tree import AllOf, AnyOf, Group, Node, Plain, Quer
 
 
 def question_of(query: str | Query) -> str:
-    return " ".join(_texts(as_query(query))).strip()
+    """Return nothing if it has no word: a model would find some document near a question mark."""
+    question = " ".join(_texts(as_query(query))).strip()
+    return question if any(map(str.isalnum, question)) else ""
 
 
 def _texts(node: Node) -> Iterator[str]:
