@@ -5,6 +5,7 @@ import pytest
 
 import arsearch
 from arsearch.evaluation.baselines import BASELINES
+from arsearch.evaluation.index_ranker import searched_texts
 from arsearch.evaluation.topics import read_topics
 
 
@@ -60,7 +61,8 @@ def test_any_terms_are_scored_by_the_manuals_formulas(sample_files, scores, opti
     def endings(text):
         return ((word[-2:], len(word) % 2) for word in text.split())
 
-    documents = {d.id: [*endings(d.title), *endings(d.text)] for d in arsearch.open_index(sample_files["index"])}
+    fields = searched_texts(arsearch.open_index(sample_files["index"]))
+    documents = {name: list(endings(" ".join(texts))) for name, texts in fields}
     queries = {name: list(endings(text)) for name, text in read_topics(sample_files["queries"]).items()}
     expected = naive_scores(documents, queries, options.split(":")[-1], **parameters)
     assert scores(**sample_files, systems={f"mine:{options}": endings}) == pytest.approx(expected, 1e-4)
