@@ -17,8 +17,10 @@ from arsearch.retrieval.assist import usage
         ("الطاقه ", ["الطاقة الشمسية", "الطاقة النووية"]),
         ("الطاقة الن", ["الطاقة النووية", "الطاقة النووية في فرنسا"]),
         ("احم", ["أحمد", "أحمد عن جامعة"]),
-        ('مصر +"جامعة ال', ['مصر +"جامعة القاهرة']),
-        ("فرنسا البحر ال", ["فرنسا البحر الأحمر", "فرنسا البحر الميت"]),
+        ('مصر +"جامعة ال', ['مصر +"جامعة القاهرة"']),
+        ("«البحر ال", ["«البحر الأحمر»", "«البحر الميت»"]),
+        ("السفينة، البحر ال", ["السفينة، البحر الأحمر", "السفينة، البحر الميت"]),
+        ("أبحرت السفينة في البحر ال", ["أبحرت السفينة في البحر الأحمر", "أبحرت السفينة في البحر الميت"]),
         ("uni", ["University", "University Press"]),
     ],
 )
@@ -29,6 +31,27 @@ def test_completions(small_index, typed, first):
 @pytest.mark.parametrize("typed", ["", " ", "ظظ", '"الطاقة"', "الكهرباء ", "المفاعلات "])
 def test_no_completion_crosses_punctuation_or_the_end_of_a_title(small_index, typed):
     assert small_index.complete(typed) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("-الطاقة الشم", []),
+        ("-كرة القد", []),
+        ("-الشمسية الن", ["-الشمسية النووية", "-الشمسية النووية في فرنسا"]),
+        ("السفينة -المي", ["السفينة -الميت"]),
+        ("-الطا", ["-الطاقة"]),
+        ("السفينة NOT المي", ["السفينة NOT الميت"]),
+        ("مصر OR الطا", ["مصر OR الطاقة"]),
+        ("title:الشم", ["title:الشمسية"]),
+        ("title:النوو", []),
+        ("فرنسا البحر ال", []),
+        ('"زار السفينة في البحر ال', []),
+        ('"زار أبحرت السفينة في البحر ال', []),
+    ],
+)
+def test_completion_keeps_to_operators_and_to_phrases_that_a_document_has(small_index, typed, offered):
+    assert small_index.complete(typed) == offered
 
 
 def test_k_is_kept_and_checked(small_index):

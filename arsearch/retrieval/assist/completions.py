@@ -4,6 +4,7 @@ import bisect
 import itertools
 import re
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from arsearch.indexing.channels import FORM, KEY_ROW
 from arsearch.indexing.segment import StoredText, piece_at
 from arsearch.keyphrases.surface import without_marks
 from arsearch.retrieval.assist.usage import WRITTEN_WORD, Usage, by_frequency, occurrences, usages_of, usual_spelling
+from arsearch.retrieval.query.parser import QUOTES, parse_query
 from arsearch.retrieval.query.tree import check_length
 from arsearch.retrieval.query.words import words_of
 from arsearch.retrieval.ranking.engine import Engine
+from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
+from arsearch.retrieval.request import Request
 
 FORM_ROW = int(KEY_ROW[FORM])
 CONTEXT_WORDS = 3
@@ -27,33 +31,72 @@ SAMPLE_MATCHES, SAMPLE_TOKENS = 1000, 1_000_000
 MAX_NARROWING_FORMS = 200
 SPARE = 4  # Each segment offers this many times what is wanted, since their favourites differ.
 
+CLOSING_QUOTES = {"«": "»", "“": "”"}
+
 _WORD = re.compile(WRITTEN_WORD)
+# An operator with the one word that it governs; or punctuation, which no offered phrase crosses.
+_OPERATOR = re.compile(
+    rf"""(?<![^\s(])(?:[+\-−=] | (?:AND|OR|NOT)\s+ | [^\W\d][\w.]{{0,200}}+:(?=\S))++(?P<operand>[^\s(){QUOTES}]*)
+    | (?!{WRITTEN_WORD})\S""",
+    re.VERBOSE,
+)
+
+
+class _Tail(NamedTuple):
+    """The end of a query, which is to be continued."""
+
+    start: int
+    closing: str = ""
+    is_one_word: bool = False
 
 
 def complete(engine: Engine, text: str, k: int = 8) -> list[str]:
-    """Return up to k whole queries that continue the text, the likeliest first.
+    """Return up to k whole queries that continue the text and have hits, the likeliest first.
 
-    Its last word counts as unfinished unless a space follows it.
+    Its last word counts as unfinished unless a space follows it. A quotation mark that is open gets closed.
     """
     check_length(text)
     if not isinstance(k, int) or k < 0:
         raise InputError(f"k must be a whole number, 0 or more, not {k!r}")
-    typed = _last_words(text)
+    tail = _tail(text)
+    typed = _last_words(text[tail.start :])
     if not typed or not k:
         return []
-    usages, forms = usages_of(engine), [form for _, form in typed]
-    context, prefix = (forms, "") if text[-1].isspace() else (forms[:-1], forms[-1])
-    # The longest run of the last words that the documents continue decides.
-    for first, (start, _) in enumerate(typed):
-        if first and start == typed[first - 1][0]:
-            continue  # Inside a compound name, such as عبدالله.
-        own = context[first:]
-        endings = _phrases(usages, own, prefix, k + 1) if own else _words(usages, prefix, k + 1)
-        if endings and prefix:
-            endings |= _phrases(usages, _forms(by_frequency(endings)[0]), "", k)
-        if endings:
-            return [query for ending in by_frequency(endings) if (query := text[:start] + ending) != text][:k]
-    return []
+    head, kept = text[: tail.start], text[tail.start :][: typed[0][0]]
+    prepared = engine.prepare(ranking_for(ALL, DEFAULT_MODEL, engine.snapshot.manifest.settings))
+
+    def has_hits(ending: str) -> bool:
+        words = kept + ending
+        query = head + (words + tail.closing if tail.closing or tail.is_one_word else f'"{words}"')
+        return bool(Request(engine, prepared, parse_query(query), needs_all=True).best(1)[1])
+
+    endings = _endings(usages_of(engine), [form for _, form in typed], text[-1].isspace(), tail.is_one_word, k)
+    queries = ((head + kept + ending + tail.closing, ending) for ending in by_frequency(endings))
+    return list(itertools.islice((query for query, ending in queries if query != text and has_hits(ending)), k))
+
+
+def _tail(text: str) -> _Tail:
+    """Find the words at the end that belong together: no phrase runs into or out of an operator."""
+    quotes = [at for at, character in enumerate(text) if character in QUOTES]
+    if len(quotes) % 2:
+        return _Tail(quotes[-1] + 1, closing=CLOSING_QUOTES.get(text[quotes[-1]], '"'))
+    operators = list(_OPERATOR.finditer(text))
+    if not operators:
+        return _Tail(0)
+    last = operators[-1]
+    if last["operand"] is not None and last.end() == len(text):
+        return _Tail(last.start("operand"), is_one_word=True)
+    return _Tail(last.end())
+
+
+def _endings(usages: list[Usage], forms: list[str], is_finished: bool, is_one_word: bool, k: int) -> Counter[str]:
+    context, prefix = (forms, "") if is_finished else (forms[:-1], forms[-1])
+    if is_one_word:
+        return Counter() if context else _words(usages, prefix, SPARE * k)
+    endings = _phrases(usages, context, prefix, k + 1) if context else _words(usages, prefix, k + 1)
+    if endings and prefix:
+        endings |= _phrases(usages, _forms(by_frequency(endings)[0]), "", k)
+    return endings
 
 
 def _forms(text: str) -> list[str]:
