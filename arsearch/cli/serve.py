@@ -16,15 +16,26 @@ from arsearch.index import open_index
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--allow-host", multiple=True, metavar="NAME", help="Accept this Host header too, as from a proxy.")
-def serve(index_path: Path, port: int, host: str, allow_host: tuple[str, ...]) -> None:
+@click.option("--name", help="What the page calls the collection.")
+@click.option("--rerank", is_flag=True, help="Let requests ask for reranking. Needs the meaning extra.")
+@click.option("--reranker", metavar="MODEL", help="The same, with this cross-encoder: a name, or a folder.")
+def serve(
+    index_path: Path,
+    port: int,
+    host: str,
+    allow_host: tuple[str, ...],
+    name: str | None,
+    rerank: bool,
+    reranker: str | None,
+) -> None:
     """Serve a search page and a read-only JSON API."""
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
     from arsearch.web.server import Server, warm_up
 
     index = open_index(index_path)
-    server = Server(index, host, port, allow_host)
-    warm_up(index)
+    server = Server(index, host, port, allow_host, name, reranker or rerank)
+    warm_up(index, reranker or rerank)
     if not server.is_local:
         note("Anyone who can reach this address can read every document: there is no password.")
     note(f"Serving {plural(len(index), 'document')} at {server.url} (Ctrl+C stops it)")

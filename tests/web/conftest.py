@@ -25,6 +25,39 @@ DOCUMENTS = [
         for n in range(14)
     ),
 ]
+PDF = "وثائق/قديمة/نظام.pdf"
+FILLER = "سار القوم في الطريق الطويل حتى المساء.\n" * 950
+LIBRARY = [
+    {"id": "r0", "title": "البخلاء", "author": "الجاحظ", "year": 1900, "serial": 2**70 + 1},
+    {"id": "r1", "title": "كتاب الحيوان", "author": "الجاحظ", "year": 1901},
+    {
+        "id": "r2",
+        "title": "رسالة الغفران",
+        "text": "=SUM(A1) الغفران",
+        "author": "المعري",
+        "year": 1902,
+        "dc:type": "1..2",
+    },
+    *(
+        {
+            "id": f"trip-{n}",
+            "title": f"رحلة {n}",
+            "text": f"وصل إلى بلاد {land}.",
+            "author": "ابن بطوطة",
+            "year": 1950 + n,
+        }
+        for n, land in enumerate(["الهند", "الصين", "الصين"] * 4)
+    ),
+    *(
+        {"id": f"{PDF}#page={n}", "text": "نص القانون " + ("الأخير" if n == 11 else "العام"), "parent": PDF, "page": n}
+        for n in range(11, 0, -1)
+    ),
+    {
+        "id": "long",
+        "title": "السفر",
+        "text": f"An English opening.\n{FILLER[:3900]}رأوا زرافة.\n{FILLER}زرافة ثم زرافة.",
+    },
+]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,6 +75,12 @@ def new_index(tmp_path):
 @pytest.fixture(scope="module")
 def small_index(tmp_path_factory, interpreted):
     return arsearch.build_index(DOCUMENTS, tmp_path_factory.mktemp("web") / "index")
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory, interpreted):
+    """Records with fields, the pages of a PDF, and a long book."""
+    return arsearch.build_index(LIBRARY, tmp_path_factory.mktemp("library") / "index")
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 // The list of completions under the search box: an ARIA combobox, in which the focus stays in the box.
 
+import { ask } from "./api.js";
 import { element, written } from "./dom.js";
-import { ask } from "./state.js";
 
 const PAUSE_MILLISECONDS = 90;
 

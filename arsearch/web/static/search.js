@@ -1,90 +1,109 @@
 // Draws the view that the address names, and turns links, the form and the history into new addresses.
 
+import { ask } from "./api.js";
+import { compareView } from "./compare.js";
 import { attachCompletion } from "./completion.js";
+import { concordanceView } from "./concordance.js";
+import { documentView } from "./document.js";
 import { direction } from "./dom.js";
-import { labels } from "./labels.js";
-import { address, ApiError, ask, currentState, searchAddress } from "./state.js";
-import { documentView, notice, resultsView, welcomeView } from "./views.js";
+import { help, homeView } from "./home.js";
+import { chooseLanguage, labels } from "./labels.js";
+import { canCompare, failure } from "./parts.js";
+import { arrive, forget, leave } from "./places.js";
+import { resultsView } from "./results.js";
+import { address, currentState, go, homeAddress, searchAddress } from "./state.js";
 
 const byId = (id) => document.getElementById(id);
 const input = byId("query");
 const view = byId("view");
 const closeCompletions = attachCompletion(input, byId("completions"));
-let drawing;
+const isHome = (state) => !state.q.trim() && !state.doc && !state.filter.length;
+let drawing, info;
 
 function alignInput() {
   input.dir = direction(input.value) ?? labels().dir;
 }
 
-function drawFrame(state) {
+function drawFrame(typed) {
   const text = labels();
   Object.assign(document.documentElement, { lang: text.lang, dir: text.dir });
-  Object.assign(input, { value: state.q, placeholder: text.prompt, ariaLabel: text.prompt });
+  Object.assign(input, { value: typed, placeholder: text.prompt, ariaLabel: text.prompt });
   const other = { textContent: text.other.name, lang: text.other.lang, href: address({ lang: text.other.lang }) };
   Object.assign(byId("language"), other);
-  byId("home").href = searchAddress("");
-  byId("submit").textContent = text.search;
-  byId("api").textContent = text.api;
+  byId("home").href = homeAddress();
+  for (const node of document.querySelectorAll("[data-label]")) node.textContent = text[node.dataset.label];
   byId("completions").ariaLabel = text.completions;
   alignInput();
   closeCompletions();
 }
 
-async function viewOf(state, signal) {
-  try {
-    const info = await ask("info", {}, signal);
-    byId("size").textContent = labels().documents(info.documents);
-    if (state.doc) return await documentView(state, signal);
-    return state.q.trim() ? await resultsView(state, info, signal) : welcomeView();
-  } catch (error) {
-    const text = labels();
-    const [status, detail] =
-      error instanceof ApiError ? (error.status === 404 ? [text.missing] : [text.failed, error.message]) : [text.unreachable];
-    return { status, nodes: [notice(status, detail)] };
-  }
+async function viewOf(state, keepsInfo, signal) {
+  if (!info || !keepsInfo) info = await ask("info", {}, signal);
+  byId("size").textContent = labels().documents(info.documents);
+  if (isHome(state)) return homeView(info);
+  if (state.doc) return documentView(state, info, signal);
+  if (state.view === "concordance") return concordanceView(state, info, signal);
+  return (state.view === "compare" && canCompare(info) ? compareView : resultsView)(state, info, signal);
 }
 
-async function draw() {
+/** `resumes` returns to the reader's place, and `typed` is what the box is to hold, if not the address's query. */
+async function draw({ resumes = false, keepsInfo = false, typed } = {}) {
   drawing?.abort();
   const { signal } = (drawing = new AbortController());
   const state = currentState();
-  const isHome = !state.q.trim() && !state.doc;
-  drawFrame(state);
-  if (isHome) input.focus();
+  drawFrame(typed ?? (state.q === "*" ? "" : state.q));
+  if (isHome(state)) input.focus();
   view.ariaBusy = "true";
-  const { title, status, nodes } = await viewOf(state, signal);
+  const { title, status, nodes, target, hasFailed } = await viewOf(state, keepsInfo, signal).catch((error) => {
+    const message = failure(error, () => draw({ resumes: true, typed: input.value }));
+    return { status: message.firstChild.textContent, nodes: [message], hasFailed: true };
+  });
   if (signal.aborted) return;
-  const hadFocus = view.contains(document.activeElement);
-  document.body.classList.toggle("home", isHome);
-  document.title = title ? `${title} – arsearch` : "arsearch";
+  const focused = view.contains(document.activeElement) && document.activeElement;
+  document.body.classList.toggle("home", isHome(state));
+  byId("name").textContent = info?.name ?? "arsearch";
+  document.title = [title, byId("name").textContent].filter(Boolean).join(" – ");
   byId("status").textContent = status ?? title ?? "";
   view.replaceChildren(...nodes.filter(Boolean));
   view.ariaBusy = "false";
-  if (hadFocus) view.focus({ preventScroll: true });
-  scrollTo(0, history.state?.scroll ?? 0);
+  if (focused) ((focused.id && byId(focused.id)) || view).focus({ preventScroll: true });
+  if (hasFailed) forget();
+  else arrive(view, resumes, target);
 }
 
-function go(url) {
+function visit(url, { replaces = false, ...options } = {}) {
+  leave();
   const isSame = new URL(url, location).href === location.href;
-  history.replaceState({ scroll: isSame ? 0 : scrollY }, "");
-  if (!isSame) history.pushState(null, "", url);
-  draw();
+  history[isSame || replaces ? "replaceState" : "pushState"](null, "", url);
+  draw({ keepsInfo: replaces, ...options });
 }
 
+addEventListener("go", ({ detail }) => visit(detail.url, { replaces: detail.replaces }));
+addEventListener("popstate", () => {
+  leave();
+  draw({ resumes: true });
+});
 input.addEventListener("input", alignInput);
 input.form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (matchMedia("(pointer: coarse)").matches) input.blur(); // Puts a phone's keyboard away.
   go(searchAddress(input.value.trim()));
 });
+byId("open-help").addEventListener("click", () => {
+  byId("help").replaceChildren(...help(info));
+  byId("help").showModal();
+});
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
   if (link?.pathname !== location.pathname || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  go(link.href);
+  if (link.id === "language") {
+    chooseLanguage(link.lang);
+    visit(link.href, { replaces: true, typed: input.value });
+  } else visit(link.href, { resumes: "resumes" in link.dataset });
 });
 document.addEventListener("keydown", (event) => {
-  if (event.target === input || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input, select, dialog *") || event.ctrlKey || event.metaKey || event.altKey) return;
   // By its place too, since that key types ظ on an Arabic layout.
   if (event.key === "/" || event.code === "Slash") {
     event.preventDefault();
@@ -95,6 +114,4 @@ document.addEventListener("keydown", (event) => {
     event.target.click();
   }
 });
-history.scrollRestoration = "manual";
-addEventListener("popstate", draw);
-draw();
+draw({ resumes: true });
