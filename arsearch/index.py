@@ -96,7 +96,7 @@ class Index:
 
         `match="all"` needs every word. `sort="-year"` orders by a field, and `group="parent"` keeps the first hit
         for each value of one. `strict` corrects no word. `expand` reads the best documents again, which is slower
-        and ranks better. So does `rerank`, with a model: True, a name, a folder, or a function of a query and texts.
+        and ranks better. `rerank` also asks a model: True, a name, a folder, or a function of a query and texts.
         `k1`, `b` and `weights` replace the ranking's own.
         """
         searcher, options = self.searcher, USUAL

@@ -1,8 +1,9 @@
 """Regenerate the tables and the plot of docs/phrases-or-terms.md from BEIR folders.
 
-    python benchmarks/units.py COLLECTION... [--docs FOLDER]
+    python benchmarks/units.py COLLECTION... [--embed MODEL] [--docs FOLDER]
 
-It needs the baselines and plot extras. The page's text is left as it is: read it against the new figures.
+It needs the baselines, meaning and plot extras, and downloads the model. The page's text is left as it is: read it
+against the new figures.
 """
 
 import argparse
@@ -22,7 +23,7 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 BASELINES = ("light10", "snowball", "isri", "ngrams")
 ALONE = ("form", "term", "root", "phrase", "phrase:loose", "phrase:top=5000", "phrase:threshold=2", "keyphrase")
 COMBINED = ("term+phrase", "term+keyphrase", "all")
-SYSTEMS = (*BASELINES, *ALONE, *COMBINED, "all:expand")
+SYSTEMS = (*BASELINES, *ALONE, *COMBINED, "all:expand", "vector", "all+vector")
 PLOTTED = {
     "term": "#0072b2",
     "form": "#56b4e9",
@@ -38,19 +39,23 @@ Results = dict[str, dict[tuple[str, str], dict[str, Any]]]
 
 
 def mean(results: Results, unit: str, model: str, key: str) -> Any:
-    """Return the mean over the collections, or None for a model that the system lacks."""
-    values = [rows[unit, model][key] for rows in results.values() if (unit, model) in rows]
+    """Return the mean over the collections, or None for a model or a figure that the system lacks."""
+    values = [rows[unit, model][key] for rows in results.values() if key in rows.get((unit, model), ())]
     return np.mean(values, axis=0) if values else None
 
 
 def means_table(results: Results) -> Table:
-    # The model orders a retrieved set and does not change it.
-    columns = {name: ("bm25", name.lower()) for name in ("Recall", "Precision", "F1")}
-    columns |= {f"{name}, {m}": (m, name.lower()) for m in ("cosine", "bm25") for name in ("MAP", "nDCG@10")}
-    rows = [[unit, *(mean(results, unit, *column) for column in columns.values())] for unit in SYSTEMS]
-    for row in rows:
-        row.append(round(mean(results, row[0], "bm25", "vocabulary")))
-    return Table(["System", *columns, "Vocabulary"], rows)
+    of_set = ("Recall", "Precision", "F1")
+    of_ranking = {f"{name}, {m}": (m, name.lower()) for m in ("cosine", "bm25") for name in ("MAP", "nDCG@10")}
+    rows = []
+    for unit in SYSTEMS:
+        # The model orders a retrieved set and does not change it.
+        model = "cosine" if unit == "vector" else "bm25"
+        cells = [mean(results, unit, model, name.lower()) for name in of_set]
+        cells += [mean(results, unit, *column) for column in of_ranking.values()]
+        vocabulary = mean(results, unit, model, "vocabulary")
+        rows.append([unit, *cells, vocabulary and round(vocabulary)])
+    return Table(["System", *of_set, *of_ranking, "Vocabulary"], rows)
 
 
 def readings_table(results: Results) -> Table:
@@ -103,12 +108,13 @@ def plot(results: Results, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("collections", nargs="+", type=Path, metavar="COLLECTION")
+    parser.add_argument("--embed", default=True, metavar="MODEL", help="of the vectors, in place of the default")
     parser.add_argument("--docs", type=Path, default=DOCS, help="a copy of the docs folder to rewrite instead")
     arguments = parser.parse_args()
     results: Results = {}
     for collection in arguments.collections:
         print(collection.name, flush=True)
-        rows = arsearch.benchmark(collection, systems=SYSTEMS, baseline="term")
+        rows = arsearch.benchmark(collection, systems=SYSTEMS, baseline="term", embed=arguments.embed)
         results[collection.name] = {(row["unit"], row["model"]): row for row in rows}
     page = arguments.docs / "phrases-or-terms.md"
     text = page.read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ import numpy as np
 from arsearch.errors import InputError
 from arsearch.evaluation.systems import System
 from arsearch.index import Index
-from arsearch.indexing.channels import LENGTH_ROW, NO_SECOND, PHRASE, pair_channels, value_range
+from arsearch.indexing.channels import LENGTH_ROW, NO_SECOND, PHRASE, SECOND, pair_channels, value_range
 from arsearch.indexing.postings import BLOCK, END, count_repeats, pack_postings, stored_bytes
 from arsearch.indexing.units import VECTOR
 from arsearch.meaning.reranker import RerankChoice, Reranker
@@ -122,6 +122,8 @@ class IndexRanker:
             for channel in self._prepared.ranking.channels
         ]
         vocabulary, size = map(sum, zip(*sizes, strict=True))
+        if self._prepared.ranking.is_default and SECOND in self._engine.indexed:
+            size += _channel_bytes(self._engine, SECOND)  # It has no weight, but its lists stand in for lemmas'.
         return {"vocabulary": vocabulary, "bytes": size + vector_bytes}
 
 

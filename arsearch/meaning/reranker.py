@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from arsearch.compute.kernels import Array
 from arsearch.errors import InputError
-from arsearch.meaning.loading import TEXTS_AT_ONCE, load, model_name, running
+from arsearch.meaning.loading import FUNCTION, TEXTS_AT_ONCE, load, model_name, running
 from arsearch.meaning.text import for_model
 
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+LEAST_SHARE = 1e-5
 RerankFunction = Callable[[str, list[str]], ArrayLike]
 RerankChoice = bool | str | os.PathLike[str] | RerankFunction | None
 
@@ -26,13 +27,15 @@ class Reranker:
         self.name = model_name(choice)
         self._function = choice if callable(choice) else cross_encoder(self.name)
 
-    def scores(self, query: str, texts: list[str]) -> Array:
+    def logits(self, query: str, texts: list[str]) -> Array:
+        """A function may give probabilities instead, as most libraries and services do."""
         with running:
             given = self._function(for_model(query), list(map(for_model, texts)))
         try:
             scores = np.asarray(given, np.float64).reshape(len(texts))
             if np.isfinite(scores).all():
-                return scores
+                are_shares = self.name.startswith(FUNCTION) and scores.min() >= 0 and scores.max() <= 1
+                return np.log((scores + LEAST_SHARE) / (1 - scores + LEAST_SHARE)) if are_shares else scores
         except (TypeError, ValueError):
             pass
         raise InputError(f"a reranker must return a number for each of its {len(texts)} texts, not {given!r:.100}")

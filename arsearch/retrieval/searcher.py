@@ -22,6 +22,7 @@ from arsearch.retrieval.query.tree import Query, as_query, check_length
 from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
+from arsearch.retrieval.rescoring.expansion import Expansion
 from arsearch.retrieval.rescoring.fusion import Rescorer, rescored
 from arsearch.retrieval.rescoring.nearness import Nearness, with_vectors
 from arsearch.retrieval.rescoring.question import question_of
@@ -175,14 +176,17 @@ class Searcher:
         if options.sort and (rescorers or options.reranker or (nearness and nearness.is_named)):
             raise InputError("a sorted search is not ranked, so it cannot be expanded, reranked or made by vector")
         by_words = not nearness or nearness.weight is not None
-        if rescorers and not (by_words and prepared.ranking.is_default and not prepared.ranking.is_cosine):
+        can_expand = by_words and prepared.ranking.is_default and not prepared.ranking.is_cosine
+        if rescorers and not can_expand:
             raise InputError("expand refines the default ranking: use it with unit all and model bm25")
         request = self.request(query, prepared, options if by_words else options._replace(strict=True))
         question = question_of(query) if (nearness or options.reranker) and not options.sort else ""
         if nearness and question:
             request = with_vectors(request, nearness, question)
         if options.reranker and question:
-            rescorers += (Reranking(options.reranker, question),)
+            # Beside a model, expansion costs nothing, and it gives the model better documents to read.
+            first = rescorers or ((Expansion(),) if can_expand else ())
+            rescorers = (*first, Reranking(options.reranker, question))
         collect: Callable[[int], Ranked] = request.best
         if options.sort:
             collect = functools.partial(first_by, request, parse_sort(options.sort))

@@ -19,7 +19,7 @@ class Prefers:
 
     def __call__(self, query, texts):
         self.calls.append((query, texts))
-        return [10.0 * (self.word in text) for text in texts]
+        return [10.0 if self.word in text else -10.0 for text in texts]
 
 
 def ids(hits):
@@ -36,9 +36,21 @@ def test_the_model_lifts_the_text_that_it_prefers(build):
     assert index.search_many(["مكتبة", "بحر"], rerank=Prefers("دمشق"), strict=True) == [hits, []]
 
 
-def test_a_model_with_no_preference_changes_nothing(build):
+def test_how_it_orders_the_texts_that_it_rejects_does_not_count(build):
     index = build("مكتبة مكتبة عامة", "مكتبة المدينة القديمة في دمشق")
-    assert index.search("مكتبة", rerank=Prefers("بحر")) == index.search("مكتبة")
+    hits = index.search("مكتبة", rerank=lambda query, texts: [-30, -12])
+    expanded = index.search("مكتبة", expand=True)
+    assert [hit.score for hit in hits] == pytest.approx([hit.score for hit in expanded], rel=1e-3)
+
+
+def test_probabilities_count_as_their_logits(build):
+    index, logits = build("مكتبة مكتبة عامة", "مكتبة المدينة القديمة في دمشق"), np.array([-3.0, 4.0])
+    one, other = (
+        [hit.score for hit in index.search("مكتبة", rerank=lambda query, texts, own=own: own)]
+        for own in (logits, 1 / (1 + np.exp(-logits)))
+    )
+    assert one == pytest.approx(other, rel=1e-3)
+    assert ids(index.search("مكتبة", rerank=lambda query, texts: [0, 1])) == ["1", "0"]
 
 
 def test_it_reads_the_typed_words_and_the_searched_fields_without_vowels(build):
@@ -63,10 +75,10 @@ def test_pages_agree_and_scores_fall_past_the_pool(build):
 
     def longest(query, texts):
         assert len(texts) == POOL
-        return np.array([len(text) - 1000 for text in texts])
+        return np.array([len(text) / 10 for text in texts])
 
     whole = index.search("مكتبة", k=2 * POOL, rerank=longest)
-    assert ids(whole)[POOL:] == ids(index.search("مكتبة", k=2 * POOL))[POOL:]
+    assert ids(whole)[POOL:] == ids(index.search("مكتبة", k=2 * POOL, expand=True))[POOL:]
     assert [hit.score for hit in whole] == sorted((hit.score for hit in whole), reverse=True)
     assert [hit for at in range(0, 2 * POOL, 8) for hit in index.search("مكتبة", 8, offset=at, rerank=longest)] == whole
 

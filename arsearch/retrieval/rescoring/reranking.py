@@ -1,5 +1,7 @@
 """`rerank`: a model reads the query beside each of the best documents, and its opinion is added to their scores."""
 
+import numpy as np
+
 from arsearch.analysis.text import TITLE_SPAN
 from arsearch.compute.kernels import Array
 from arsearch.meaning.reranker import Reranker
@@ -9,7 +11,9 @@ from arsearch.retrieval.results.hits import Hit
 
 POOL = 20
 PASSAGE_WORDS, LEAD_WORDS, TITLE_WORDS = 128, 40, 32
-WEIGHT = 0.1
+WEIGHT = 0.1  # Of a logit, where the best score counts 1.
+# Below this logit the gain fades out: how a model orders the texts that it rejects is noise.
+FLOOR = -4.0
 
 
 class Reranking:
@@ -20,8 +24,8 @@ class Reranking:
 
     def gains(self, request: Request, ranked: Ranked) -> dict[str, Array]:
         scores, documents = ranked
-        opinions = self._reranker.scores(self._question, [_reading(request, document) for document in documents])
-        return {"rerank": WEIGHT * (abs(scores[0]) or 1) * (opinions - opinions.min())}
+        logits = self._reranker.logits(self._question, [_reading(request, document) for document in documents])
+        return {"rerank": WEIGHT * (abs(scores[0]) or 1) * np.logaddexp(0, logits - FLOOR)}
 
 
 def _reading(request: Request, document: int) -> str:
