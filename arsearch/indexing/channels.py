@@ -8,17 +8,20 @@ import numpy as np
 
 from arsearch.analysis import pieces
 from arsearch.compute.kernels import Array, helper
+from arsearch.compute.strings import ABSENT
 
 NO_SECOND = -1  # In place of a second key, for a list that has one.
 NO_CHANNEL = -1
 SPARE_KEYS = 65  # Room after each channel's last key for the values that fill its last block.
 
 
+CONTENT_WORDS, STOP_WORDS = 1 << pieces.CONTENT_WORD, 1 << pieces.STOP_WORD
+
+
 class Source(Enum):
     """What a channel posts."""
 
-    WORDS = auto()  # Each content word that has a key in the channel's column.
-    READINGS = auto()  # Stop words too. Its lists score only as alternatives to a lemma.
+    WORDS = auto()  # Each word of its kinds that has a key in its column.
     FIELD_WORDS = auto()  # Those outside the body, with their prominence in place of a frequency.
     NOUN_PHRASES = auto()
     KEYPHRASES = auto()
@@ -30,9 +33,11 @@ class Channel(NamedTuple):
     column: int  # Of `analysis.pieces`: where a word's key is.
     weight: float  # In the default ranking.
     source: Source = Source.WORDS
+    kinds: int = CONTENT_WORDS  # Of piece that it posts, as bits.
     has_singles: bool = True  # Whether it has lists for one key,
     has_pairs: bool = False  # and for two.
     is_level: bool = False  # Whether every content word has a key in it.
+    is_alternative: bool = False  # Whether its lists score only as alternatives to a lemma.
     # Whether it decides a short query, and is mostly noise in a long one.
     is_damped: bool = False
 
@@ -42,29 +47,32 @@ CHANNELS = (
     Channel("form", "form", pieces.FORM, 0.45, is_level=True),
     Channel("term", "term", pieces.TERM, 1.0, is_level=True),
     Channel("root", "root", pieces.ROOT, 1.0, is_level=True),
-    Channel("second", "form", pieces.SECOND, 0.0, Source.READINGS),
+    Channel("second", "form", pieces.SECOND, 0.0, kinds=CONTENT_WORDS | STOP_WORDS, is_alternative=True),
+    Channel("stop", "form", pieces.ROOT, 1.0, kinds=STOP_WORDS),
     Channel("vowels", "form", pieces.VOWELS, 0.6, is_damped=True),
     Channel("field", "term", pieces.TERM, 1.5, Source.FIELD_WORDS, is_damped=True),
-    Channel("field_form", "form", pieces.FORM, 3.5, Source.FIELD_WORDS, is_damped=True),
-    Channel("phrase", "phrase", pieces.TERM, 0.7, Source.NOUN_PHRASES, False, True, is_damped=True),
+    Channel("field_form", "form", pieces.FORM, 3.5, Source.FIELD_WORDS, CONTENT_WORDS | STOP_WORDS, is_damped=True),
+    Channel(
+        "phrase", "phrase", pieces.TERM, 0.7, Source.NOUN_PHRASES, has_singles=False, has_pairs=True, is_damped=True
+    ),
     Channel("keyphrase", "keyphrase", pieces.TERM, 0.15, Source.KEYPHRASES, has_pairs=True),
 )
 NUMBER_OF = {channel.name: number for number, channel in enumerate(CHANNELS)}
-FORM, TERM, ROOT, SECOND, FIELD, PHRASE = map(
-    NUMBER_OF.__getitem__, ("form", "term", "root", "second", "field", "phrase")
+FORM, TERM, ROOT, SECOND, STOP, FIELD, PHRASE = map(
+    NUMBER_OF.__getitem__, ("form", "term", "root", "second", "stop", "field", "phrase")
 )
 LEVELS = tuple(number for number, channel in enumerate(CHANNELS) if channel.is_level)
 # A segment keeps each piece's key in these, so that its text can be read for them.
-KEYED = tuple(
-    number for number, channel in enumerate(CHANNELS) if channel.is_level or channel.source is Source.READINGS
-)
+KEYED = tuple(number for number, channel in enumerate(CHANNELS) if channel.is_level or channel.is_alternative)
 
 # The same facts as arrays, for kernels.
 COLUMN = np.array([channel.column for channel in CHANNELS])
 IS_LEVEL = np.array([channel.is_level for channel in CHANNELS])
+KINDS = np.array([channel.kinds for channel in CHANNELS])
 HAS_SINGLES = np.array([channel.has_singles for channel in CHANNELS])
 HAS_PAIRS = np.array([channel.has_pairs for channel in CHANNELS])
-KEY_ROW = np.array([KEYED.index(number) if number in KEYED else NO_CHANNEL for number in range(len(CHANNELS))])
+# The row of a segment's keys that has a channel's column.
+KEY_ROW = np.array([next((row for row, own in enumerate(KEYED) if COLUMN[own] == column), ABSENT) for column in COLUMN])
 # A channel's row in a segment's table of lengths. The levels count the same words, so they share one.
 LENGTH_ROW = np.unique([LEVELS[0] if c.is_level else n for n, c in enumerate(CHANNELS)], return_inverse=True)[1]
 _SINGLES_BEFORE, _PAIRS_BEFORE = (np.concatenate([[0], np.cumsum(flags)]) for flags in (~HAS_PAIRS, HAS_PAIRS))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis.phrases import NONE, next_word, phrase_end
-from arsearch.analysis.pieces import CONTENT_WORD, KIND, SPACE, STOP_WORD
+from arsearch.analysis.pieces import KIND, SPACE
 from arsearch.analysis.text import BODY_SPAN, Text
 from arsearch.compute.kernels import NON_NEGATIVE, Array, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings
@@ -32,11 +32,12 @@ def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int) -> t
     lengths = np.zeros(text.documents, np.int32)
     most = int(keyphrases.words.sum()) if source is Source.KEYPHRASES else len(text.tokens)
     values = np.empty(most + BLOCK, np.int64)
-    least_kind = STOP_WORD if source is Source.READINGS else CONTENT_WORD
-    key_of_piece = np.where(text.table[:, KIND] >= least_kind, text.table[:, COLUMN[channel]], ABSENT)
+    key_of_piece = np.where(
+        (CHANNELS[channel].kinds >> text.table[:, KIND]) & 1, text.table[:, COLUMN[channel]], ABSENT
+    )
     start, _, end = value_range(channel, keys, text.documents)
     match source:
-        case Source.WORDS | Source.READINGS:
+        case Source.WORDS:
             count = _word_values(weighted, key_of_piece, start, values, lengths)
         case Source.FIELD_WORDS:
             count = _field_values(weighted, key_of_piece, values, lengths)
@@ -48,8 +49,8 @@ def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int) -> t
         count, frequencies = _most_prominent(values, count, start)
     else:
         count, frequencies = count_repeats(values, count)
-    # Readings score by a lemma's lengths, which theirs can exceed. Lengths of 0 make their blocks' bounds hold anyway.
-    return pack_postings(values, frequencies, count, end, lengths * (source is not Source.READINGS)), lengths
+    # Alternatives score by another channel's lengths. Lengths of 0 make their blocks' bounds hold whatever those are.
+    return pack_postings(values, frequencies, count, end, lengths * (not CHANNELS[channel].is_alternative)), lengths
 
 
 @kernel

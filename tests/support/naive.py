@@ -84,19 +84,19 @@ def spans(document):
 
 
 def document_units(document, unit):
+    posted = tokens if unit in ("second", "field_form") else content
     if unit == "phrase":
         return Counter((a.lemma, b.lemma) for _, text in spans(document) for a, b in arsearch.noun_phrases(text))
     if unit.startswith("field"):
         prominence = Counter()
         for name, text in spans(document):
-            weight, words = FIELD_WEIGHTS.get(name, 1), content(text) if name != "text" else []
-            heading = len(content(re.split("[:/=|]", text)[0]))
+            weight, words = FIELD_WEIGHTS.get(name, 1), posted(text) if name != "text" else []
+            heading = len(posted(re.split("[:/=|]", text)[0]))
             for place, word in enumerate(words):
                 share = 1 / (heading if place < heading else len(words))
                 key = word.form if unit == "field_form" else word.term
                 prominence[key] = max(prominence[key], int(24 * weight * share + 6 * (weight - 1) + 0.5), 1)
         return prominence
-    posted = tokens if unit == "second" else content
     return Counter(key for _, text in spans(document) for token in posted(text) if (key := getattr(token, unit)))
 
 

@@ -23,13 +23,13 @@ class Tree(NamedTuple):
 
 
 def is_word(token, wanted, level="term", in_phrase=False):
-    keys = [(level, getattr(wanted, level))]
-    if level == "term":
-        keys += [(own, key) for own, key, weight, *_ in wanted.alternatives if own in indexed and (weight or in_phrase)]
-    keys += [("form", wanted.form)] * wanted.is_stop
-    return any(
-        getattr(token, own) == key and (wanted.is_stop or own == "second" or not token.is_stop) for own, key in keys
-    )
+    if level != "term":
+        return getattr(token, level) == getattr(wanted, level) and (wanted.is_stop or not token.is_stop)
+    if wanted.is_stop and (token.root == wanted.root if token.is_stop else token.form == wanted.form):
+        return True
+    others = [(own, key) for own, key, weight, *_ in wanted.alternatives if own in indexed and (weight or in_phrase)]
+    keys = [("term", wanted.term), *others]
+    return any(getattr(token, own) == key and (own == "second" or not token.is_stop) for own, key in keys)
 
 
 def starts_with(token, text, prefix):

@@ -1,4 +1,4 @@
-"""Compute a posting list for each leaf that no stored list serves: a prefix, stop words, or a level not indexed.
+"""Compute a posting list for each leaf that no stored list serves: a prefix, or a level that is not indexed.
 
 From then on it is a list like any other, to be intersected and scored.
 """
@@ -32,9 +32,6 @@ from arsearch.retrieval.matching.prefixes import pieces_starting_with
 from arsearch.retrieval.matching.reading import MAX_COUNT, Reader, count_occurrences
 from arsearch.retrieval.query.plan import PREFIX_ROW, SEARCHED_FIELDS, Plan
 from arsearch.retrieval.query.resolving import Resolved
-
-# No channel has stop words, so a title such as من أنا stands out only by this.
-STOP_WORDS_IN_FIELD = 4
 
 
 def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, places: Places) -> list[Lists]:
@@ -95,7 +92,7 @@ def _counts(segment: Segment, reader: Reader, resolved: Resolved, plan: Plan, nu
         if len(words) > 1 or leaf["scope"] != SEARCHED_FIELDS:
             (unsure,) = (counts != 0).nonzero()
     if len(unsure):
-        count_occurrences(reader, plan, number, unsure, counts, 0 if len(content) else STOP_WORDS_IN_FIELD)
+        count_occurrences(reader, plan, number, unsure, counts)
     return counts
 
 

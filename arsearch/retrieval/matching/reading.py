@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis import pieces
-from arsearch.analysis.text import BODY_SPAN
 from arsearch.compute.intrinsics import lowest_bit, prefetch
 from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings
@@ -56,13 +55,13 @@ def having(reader: Reader, plan: Plan, leaf: int, documents: Array, wanted: int)
     """Move the first `wanted` documents that have a leaf to the front of their array, and return them."""
     if not mode.compiled:
         _expect_reading(reader, documents)
-    return documents[: _read(reader, plan, leaf, documents, wanted, NO_COUNTS, 0)]
+    return documents[: _read(reader, plan, leaf, documents, wanted, NO_COUNTS)]
 
 
-def count_occurrences(reader: Reader, plan: Plan, leaf: int, documents: Array, counts: Array, bonus: int) -> None:
-    """Set each document's place in `counts` (uint8). An occurrence outside the body counts `bonus` more."""
+def count_occurrences(reader: Reader, plan: Plan, leaf: int, documents: Array, counts: Array) -> None:
+    """Set each document's place in `counts` (uint8)."""
     _expect_reading(reader, documents)
-    _read(reader, plan, leaf, documents, len(documents), counts, bonus)
+    _read(reader, plan, leaf, documents, len(documents), counts)
 
 
 def _expect_reading(reader: Reader, documents: Array) -> None:
@@ -70,7 +69,7 @@ def _expect_reading(reader: Reader, documents: Array) -> None:
 
 
 @kernel
-def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int, counts: Array, bonus: int) -> int:
+def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int, counts: Array) -> int:
     text, leaf, kept = reader.text, plan.leaves[number], 0
     most = MAX_COUNT if len(counts) else 1
     for i in range(len(documents)):
@@ -80,10 +79,9 @@ def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int
             position, stop = text.bounds[span], text.bounds[span + 1] - 1
             while count < most and position < stop and is_in_scope(reader, leaf, span):
                 position = next_occurrence(reader, plan, leaf, position, stop)[1] + 1
-                if position <= stop:
-                    count += 1 + bonus * (span != text.first_spans[document] + BODY_SPAN)
+                count += position <= stop
         if len(counts):
-            counts[document] = min(count, MAX_COUNT)
+            counts[document] = count
         elif count:
             documents[kept] = document
             kept += 1
@@ -120,7 +118,7 @@ def is_word(reader: Reader, plan: Plan, word: Row, end_choice: int, piece: int) 
         else:
             key = reader.keys[choice.key]
             is_match = key != ABSENT and reader.text.keys[choice.row, piece] == key
-        if is_match and (choice.takes_stop_word or reader.text.kinds[piece] == pieces.CONTENT_WORD):
+        if is_match and (choice.kinds >> reader.text.kinds[piece]) & 1:
             return True
     return False
 

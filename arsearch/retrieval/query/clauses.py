@@ -12,7 +12,7 @@ from arsearch.analysis import pieces
 from arsearch.analysis.alternatives import ALTERNATIVE_COLUMNS, MAX_ALTERNATIVES
 from arsearch.compute.kernels import Array, Row, helper
 from arsearch.compute.strings import ABSENT
-from arsearch.indexing.channels import COLUMN, HAS_PAIRS, HAS_SINGLES, NO_SECOND
+from arsearch.indexing.channels import COLUMN, HAS_PAIRS, HAS_SINGLES, KINDS, NO_SECOND
 from arsearch.retrieval.query.plan import CLAUSES, IS_ALTERNATIVE, IS_LOOSE, QUERIES, WORD_BITS, Plan, record
 
 # Log frequencies in the lexicon, in hundredths: all rarer words count alike, and a typical one counts 1.
@@ -66,7 +66,8 @@ def rank_word(draft: Draft, plan: Plan, policy: Array, leaf: Row, row: Array, bo
     for place in range(2 * CHANNEL_COUNT):
         channel, is_pair = place >> 1, place & 1
         first, second = (previous, row[pieces.TERM]) if is_pair else (row[COLUMN[channel]], NO_SECOND)
-        if policy[channel].weight and (HAS_PAIRS if is_pair else HAS_SINGLES)[channel] and first != ABSENT:
+        has_list = (HAS_PAIRS if is_pair else HAS_SINGLES)[channel] and (KINDS[channel] >> row[pieces.KIND]) & 1
+        if policy[channel].weight and has_list and first != ABSENT:
             number = clause_for(draft, plan, channel, channel, first, second, draft.leaders[channel, is_pair])
             draft.leaders[channel, is_pair] = plan.clauses[number].group
             count_in(draft, plan.clauses[number], leaf, leaf.weight if is_pair else boost)
@@ -94,12 +95,23 @@ def clause_for(draft: Draft, plan: Plan, unit: int, channel: int, first: int, se
 
 
 @helper
+def any_clause_for(draft: Draft, plan: Plan, channel: int, key: int) -> int:
+    """Return a clause of the current query that names a key's list, however it scores."""
+    number = draft.latest[key]
+    while number >= plan.queries[plan.sizes[QUERIES]].first_clause:
+        if plan.clauses[number].channel == channel and plan.clauses[number].second == NO_SECOND:
+            return number
+        number = plan.clauses[number].next
+    return clause_for(draft, plan, channel, channel, key, NO_SECOND, ABSENT)
+
+
+@helper
 def count_in(draft: Draft, clause: Row, leaf: Row, boost: float) -> None:
     """Count the current word as an occurrence of a clause's unit: once, even if its alternatives share a root."""
     word = draft.progress[0].words
     if not clause.count:
         clause.boost = boost
-        clause.words = 1 << (word % WORD_BITS) if clause.second == NO_SECOND else 3 << (word % (WORD_BITS - 1))
+        clause.words = (1 << (word % WORD_BITS)) | (1 << ((word - (clause.second != NO_SECOND)) % WORD_BITS))
     clause.count += clause.last_word != word
     clause.last_word = word
     clause.is_loose |= leaf.role & (IS_LOOSE | IS_ALTERNATIVE) != 0

@@ -9,6 +9,7 @@ from arsearch.compute.kernels import Array, Row, helper
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.channels import (
     COLUMN,
+    CONTENT_WORDS,
     FIELD,
     FORM,
     IS_LEVEL,
@@ -18,11 +19,14 @@ from arsearch.indexing.channels import (
     NO_SECOND,
     ROOT,
     SECOND,
+    STOP,
+    STOP_WORDS,
     TERM,
 )
 from arsearch.retrieval.query.clauses import (
     CHANNEL_COUNT,
     Draft,
+    any_clause_for,
     clause_for,
     count_in,
     next_row,
@@ -47,6 +51,7 @@ from arsearch.retrieval.query.plan import (
     Plan,
 )
 
+ANY_PIECE = -1
 ROW = pieces.FLAGS + 1  # The columns that describe a piece.
 CHANNEL_OF_COLUMN = np.full(ROW, NO_CHANNEL)
 CHANNEL_OF_COLUMN[COLUMN[list(KEYED)]] = KEYED
@@ -64,9 +69,7 @@ def add_leaf(draft: Draft, plan: Plan, policy: Array, leaf: Row, tokens: Array, 
         words += kind >= pieces.STOP_WORD
         content_words += kind == pieces.CONTENT_WORD
         end += 1
-    if not (content_words or role & IS_LOOSE or key != ABSENT):
-        leaf.role |= IS_COMPUTED
-    leaf.first_word, leaf.clause, follows_pause = plan.sizes[WORDS], ABSENT, False
+    leaf.first_word, leaf.clause, first_need, follows_pause = plan.sizes[WORDS], ABSENT, plan.sizes[NEEDS], False
     for token in range(progress.token, end if key == ABSENT else 0):
         row, is_prefix = table[tokens[token] * ROW :], role & IS_PREFIX != 0 and token == last_word
         kind = row[pieces.KIND]
@@ -77,7 +80,9 @@ def add_leaf(draft: Draft, plan: Plan, policy: Array, leaf: Row, tokens: Array, 
         else:
             is_word = row[pieces.FORM] != ABSENT  # So is a gap that holds a sign such as ﷺ.
         if is_word:
-            _add_word(draft, plan, policy, leaf, row, is_prefix, words > 1 and not role & IS_LOOSE)
+            # A stop word ranks only where there is no other.
+            ranks = role & RANKS != 0 and not is_prefix and (is_content or role & IS_LOOSE != 0 or not content_words)
+            _add_word(draft, plan, policy, leaf, row, ranks, is_prefix, words > 1 and not role & IS_LOOSE)
             plan.words[plan.sizes[WORDS] - 1].follows_pause = follows_pause
         if kind < pieces.SPACE or is_prefix or (is_content and not role & RANKS):
             progress.current = ABSENT
@@ -85,41 +90,50 @@ def add_leaf(draft: Draft, plan: Plan, policy: Array, leaf: Row, tokens: Array, 
     if key != ABSENT:
         _add_key(draft, plan, leaf, key)
     progress.token, leaf.end_word = end + 1, plan.sizes[WORDS]
-    is_listed = leaf.end_word == leaf.first_word + 1 and leaf.scope == SEARCHED_FIELDS
+    is_listed = (
+        leaf.end_word == leaf.first_word + 1 and leaf.scope == SEARCHED_FIELDS and plan.sizes[NEEDS] > first_need
+    )
     leaf.is_read = not (is_listed or leaf.role & (IS_LOOSE | IS_COMPUTED))
     if leaf.role & IS_COMPUTED:
-        _add_computed_list(draft, plan, policy, leaf, role & IS_PREFIX != 0 or key != ABSENT or not content_words)
+        _add_computed_list(draft, plan, policy, leaf, role & IS_PREFIX != 0 or key != ABSENT)
 
 
 @helper
-def _add_word(draft: Draft, plan: Plan, policy: Array, leaf: Row, row: Array, is_prefix: bool, in_phrase: bool) -> None:
+def _add_word(
+    draft: Draft, plan: Plan, policy: Array, leaf: Row, row: Array, ranks: bool, is_prefix: bool, in_phrase: bool
+) -> None:
     word, level, is_loose = plan.words[_new_word(plan, leaf)], leaf.level, leaf.role & IS_LOOSE != 0
-    is_stop = row[pieces.KIND] != pieces.CONTENT_WORD and not is_prefix
-    ranks = leaf.role & RANKS != 0 and not is_prefix and (is_loose or not is_stop)
+    is_content = row[pieces.KIND] == pieces.CONTENT_WORD or is_prefix
     word.boost = leaf.weight * word_boost(row[pieces.FREQUENCY], policy[TERM].commonness)
     if ranks:
-        open_word(draft, plan, leaf, ABSENT if is_stop else row[pieces.TERM])
-    if ranks and not is_stop:
+        open_word(draft, plan, leaf, row[pieces.TERM] if is_content else ABSENT)
+    if ranks and (is_content or not is_loose):
         rank_word(draft, plan, policy, leaf, row, word.boost)
-    word.is_stop = not is_loose and (is_stop or (in_phrase and level == TERM and may_be_stop_word(row)))
+    is_stop = not (is_content or is_loose)
+    word.is_stop = is_stop or (in_phrase and not is_prefix and level == TERM and may_be_stop_word(row))
+    # No list has a sign, nor a stop word by its form.
+    has_list = row[pieces.KIND] == pieces.STOP_WORD and level == TERM and policy[STOP].is_indexed != 0
+    word.is_listed = (
+        (has_list if is_stop else not word.is_stop) and not leaf.role & IS_COMPUTED and leaf.lists != NO_CHANNEL
+    )
     if is_prefix:
-        _add_choice(plan, PREFIX_ROW, row[pieces.FORM], ABSENT, False)
+        _add_choice(plan, PREFIX_ROW, row[pieces.FORM], ABSENT, CONTENT_WORDS)
     elif level == TERM and (policy[TERM].has_alternatives or not is_loose):
-        _add_alternatives(draft, plan, policy, leaf, row, ranks, in_phrase)
+        _add_alternatives(draft, plan, policy, leaf, row, ranks and not is_stop, in_phrase)
     else:
-        clause = _list_for(
-            draft, plan, leaf, word, level, row[COLUMN[level]], draft.leaders[level, 0] if ranks else ABSENT
-        )
-        _add_choice(plan, KEY_ROW[level], row[COLUMN[level]], clause, is_stop)
-    # Two spellings of one form can differ in their lemma, as أن and إن do.
-    word.end_matching = plan.sizes[CHOICES] + (word.is_stop and level != FORM)
-    if (word.is_stop or is_loose) and level != FORM:
-        _add_choice(plan, KEY_ROW[FORM], row[pieces.FORM], ABSENT, word.is_stop != 0)
+        _add_listed(draft, plan, leaf, level, row[COLUMN[level]], ANY_PIECE if is_stop else CONTENT_WORDS)
+    if is_stop and level == TERM:
+        # Its root is its lemma without the distinctions that people leave out, as between أن and إن.
+        _add_listed(draft, plan, leaf, STOP, row[pieces.ROOT], STOP_WORDS)
+        _add_listed(draft, plan, leaf, FORM, row[pieces.FORM], ~STOP_WORDS)
+    word.end_matching = plan.sizes[CHOICES]
+    if is_loose and level != FORM:
+        _add_choice(plan, KEY_ROW[FORM], row[pieces.FORM], ABSENT, CONTENT_WORDS)
     word.end_shown = plan.sizes[CHOICES]
     if is_loose and level != ROOT and policy[ROOT].weight:
-        _add_choice(plan, KEY_ROW[ROOT], row[pieces.ROOT], ABSENT, False)
+        _add_choice(plan, KEY_ROW[ROOT], row[pieces.ROOT], ABSENT, CONTENT_WORDS)
     word.end_choice = plan.sizes[CHOICES]
-    if plan.choices[word.first_choice].clause != ABSENT:
+    if word.is_listed:
         _add_need(plan, leaf, word.first_choice)
 
 
@@ -129,33 +143,34 @@ def _add_alternatives(
 ) -> None:
     """Let a word match, and rank as one in the term channel, by whatever else the analyser says that it may be."""
     word, listed = plan.words[plan.sizes[WORDS] - 1], draft.alternatives
-    group = draft.leaders[TERM, 0] if ranks else ABSENT
     ranks = ranks and policy[TERM].has_alternatives != 0
     for i in range(list_alternatives(row, listed)):
         channel, key = int(CHANNEL_OF_COLUMN[listed[i, alternatives.COLUMN]]), listed[i, alternatives.KEY]
         weight = listed[i, alternatives.WEIGHT] / FULL
-        if not i or (policy[channel].is_indexed and (weight or in_phrase)):
-            clause = _list_for(draft, plan, leaf, word, channel, key, group)
-            _add_choice(plan, KEY_ROW[channel], key, clause, word.is_stop != 0 or channel == SECOND)
-            if ranks and weight:
-                choice = plan.choices[plan.sizes[CHOICES] - 1]
-                choice.ranking = clause_for(draft, plan, TERM, channel, key, NO_SECOND, group)
-                choice.name_weight = listed[i, alternatives.NAME_WEIGHT] / FULL
-                choice.is_spelling = listed[i, alternatives.IS_SPELLING]
-                count_in(draft, plan.clauses[choice.ranking], leaf, word.boost * weight)
-                group = plan.clauses[choice.ranking].group
+        if i and not (policy[channel].is_indexed and (weight or in_phrase)):
+            continue
+        ranking = ABSENT
+        if ranks and weight:
+            ranking = clause_for(draft, plan, TERM, channel, key, NO_SECOND, draft.leaders[TERM, 0])
+            count_in(draft, plan.clauses[ranking], leaf, word.boost * weight)
+            draft.leaders[TERM, 0] = plan.clauses[ranking].group
+        takes_stop_word = channel == SECOND or (word.is_stop and row[pieces.KIND] == pieces.CONTENT_WORD)
+        _add_listed(draft, plan, leaf, channel, key, CONTENT_WORDS | (STOP_WORDS if takes_stop_word else 0))
+        choice = plan.choices[plan.sizes[CHOICES] - 1]
+        choice.ranking, choice.is_spelling = ranking, listed[i, alternatives.IS_SPELLING]
+        choice.name_weight = listed[i, alternatives.NAME_WEIGHT] / FULL
     if ranks and not leaf.role & IS_ALTERNATIVE:
         word.doubt, word.root = name_doubt(row), draft.leaders[ROOT, 0]
 
 
 @helper
-def _list_for(draft: Draft, plan: Plan, leaf: Row, word: Row, channel: int, key: int, group: int) -> int:
-    """Return the clause whose list holds every document that has a choice, or ABSENT if no list does."""
-    if word.is_stop or leaf.lists == NO_CHANNEL or leaf.role & IS_COMPUTED:
-        return ABSENT
-    return clause_for(
-        draft, plan, leaf.level, FIELD if channel == TERM and leaf.lists == FIELD else channel, key, NO_SECOND, group
-    )
+def _add_listed(draft: Draft, plan: Plan, leaf: Row, channel: int, key: int, kinds: int) -> None:
+    """Add a choice to the last word, with a clause for the list of the documents that have it, if there is one."""
+    clause = ABSENT
+    if plan.words[plan.sizes[WORDS] - 1].is_listed:
+        lists = FIELD if channel == TERM and leaf.lists == FIELD else channel
+        clause = any_clause_for(draft, plan, lists, key)
+    _add_choice(plan, KEY_ROW[channel], key, clause, kinds)
 
 
 @helper
@@ -171,13 +186,14 @@ def _new_word(plan: Plan, leaf: Row) -> int:
 def _add_key(draft: Draft, plan: Plan, leaf: Row, key: int) -> None:
     """Add the one word of a leaf whose text is its key."""
     word = plan.words[_new_word(plan, leaf)]
-    clause = _list_for(draft, plan, leaf, word, leaf.level, key, ABSENT)
-    _add_choice(plan, KEY_ROW[leaf.level], key, clause, False)
+    word.is_listed = not leaf.role & IS_COMPUTED
+    _add_listed(draft, plan, leaf, leaf.level, key, CONTENT_WORDS)
     word.end_matching = word.end_shown = word.end_choice = plan.sizes[CHOICES]
-    if clause != ABSENT:
+    if word.is_listed:
         _add_need(plan, leaf, word.first_choice)
-    if clause != ABSENT and leaf.role & RANKS:
+    if word.is_listed and leaf.role & RANKS:
         open_word(draft, plan, leaf, ABSENT)
+        clause = clause_for(draft, plan, leaf.level, leaf.level, key, NO_SECOND, ABSENT)
         count_in(draft, plan.clauses[clause], leaf, leaf.weight)
 
 
@@ -196,14 +212,14 @@ def _add_computed_list(draft: Draft, plan: Plan, policy: Array, leaf: Row, has_n
     if total and (is_alternative or (has_no_clause and leaf.role & RANKS)):
         open_word(draft, plan, leaf, ABSENT)
         count_in(draft, plan.clauses[leaf.clause], leaf, leaf.weight * total / policy[unit].weight)
-    _add_choice(plan, PREFIX_ROW, ABSENT, leaf.clause, False)
+    _add_choice(plan, PREFIX_ROW, ABSENT, leaf.clause, CONTENT_WORDS)
     _add_need(plan, leaf, plan.sizes[CHOICES] - 1)
 
 
 @helper
-def _add_choice(plan: Plan, row: int, key: int, clause: int, takes_stop_word: bool) -> None:
+def _add_choice(plan: Plan, row: int, key: int, clause: int, kinds: int) -> None:
     choice = plan.choices[next_row(plan, CHOICES)]
-    choice.row, choice.key, choice.clause, choice.takes_stop_word = row, key, clause, takes_stop_word
+    choice.row, choice.key, choice.clause, choice.kinds = row, key, clause, kinds
     choice.ranking = ABSENT
 
 

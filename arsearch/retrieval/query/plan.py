@@ -57,11 +57,15 @@ pack_leaf = struct.Struct("=6qd32x").pack
 # `share` is the part of its score that a document keeps if it has just one of the words.
 QUERY = record("first_clause end_clause loose_words lacks_word", "share")
 # A word's choices are those that match, up to `end_matching`; those that are also highlighted, up to `end_shown`;
-# and those that are highlighted if nothing else is, up to `end_choice`. `is_stop`: it may be a stop word, which no list
-# has. Only a plain word has a `query`. With a `doubt`, the collection may show that it is a name, and its `root` wrong.
-WORD = record("first_choice end_matching end_shown end_choice is_stop follows_pause query doubt root", "boost")
+# and those that are highlighted if nothing else is, up to `end_choice`. `is_stop`: a stop word may match it.
+# `is_listed`: its choices' lists hold all its documents. Only a plain word has a `query`. With a `doubt`, the
+# collection may show that it is a name, and its `root` wrong.
+WORD = record(
+    "first_choice end_matching end_shown end_choice is_stop is_listed follows_pause query doubt root", "boost"
+)
 # `row` is the channel's in a segment's keys, or PREFIX_ROW. `clause` has its list to match by, `ranking` to rank by.
-CHOICE = record("row key clause takes_stop_word ranking is_spelling", "name_weight")
+# `kinds` has a bit for each kind of piece that it takes.
+CHOICE = record("row key clause kinds ranking is_spelling", "name_weight")
 PREFIX_ROW = -1
 NEED = record("conjunction first_choice end_choice is_met")
 # A clause names a list of a `channel`, or with no `first` a computed one, and scores it as the channel `unit` does.
