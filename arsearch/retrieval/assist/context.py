@@ -24,6 +24,7 @@ class Guess(NamedTuple):
     word: Word
     score: float  # The log of the chance that it was meant, and typed so.
     level: int = FORM  # At which a document has it.
+    cost: float = 0.0  # Of typing it so.
 
 
 class _Lists(NamedTuple):

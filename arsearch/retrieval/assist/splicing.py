@@ -14,7 +14,7 @@ class PlainText:
         texts = (node.text.replace(OTHER_NODE, " ") if isinstance(node, Plain) else OTHER_NODE for node in nodes)
         self.text = " ".join(texts)
 
-    def with_words(self, groups: Sequence[tuple[int, int, Either]]) -> tuple[Node, ...]:
+    def with_words(self, groups: Sequence[tuple[int, int, Plain | Either]]) -> tuple[Node, ...]:
         """Return the nodes, with some spans of the text replaced. The spans are in order."""
         if not groups:
             return self._nodes

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arsearch.indexing.schema.fields import TITLE, role_key
-from arsearch.retrieval.assist.guessing import corrections
+from arsearch.retrieval.assist.readings import corrections
 from arsearch.retrieval.query.parser import parse_query
 from arsearch.retrieval.query.tree import Node, Not, Plain, Required, Words
 from arsearch.retrieval.ranking.engine import Engine
