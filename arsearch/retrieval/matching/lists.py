@@ -32,6 +32,7 @@ NO_FLAGS, NO_POSTINGS = np.zeros(0, bool), concatenate([])
 SEEK_COST = 10
 BATCH = 256  # Documents that are sought together.
 USUAL_PARTS, USUAL_ROWS = 32, 256
+MAX_CORRECTED_WORDS = 24  # A longer query is pasted text, which one wrong word hardly harms.
 FEW_WORDS = 6  # A query of no more is likely to quote one document.
 
 
@@ -174,7 +175,7 @@ def _judge_words(plan: Plan) -> bool:
         word, is_found = plan.words[number], False
         for choice in range(word.first_choice, word.end_matching):
             is_found |= plan.choices[choice].clause != ABSENT and plan.clauses[plan.choices[choice].clause].df > 0
-        if word.query != ABSENT and not is_found:
+        if word.query != ABSENT and not is_found and plan.queries[word.query].loose_words <= MAX_CORRECTED_WORDS:
             plan.queries[word.query].lacks_word = found = True
         if word.doubt:
             _weigh_as_name(plan, word)
