@@ -49,7 +49,7 @@ def test_matches(build, typed, by_any, by_all):
 
 
 def test_the_typed_word_comes_first_and_a_synonym_is_highlighted(build):
-    index = build("جوال", "موبايل", "هاتف محمول قديم", synonyms=GROUPS)
+    index = build("جوال قديم", "موبايل قديم", "هاتف محمول", synonyms=GROUPS)
     for typed, first in (("جوال", "0"), ("موبايل", "1"), ("هاتف محمول", "2")):
         hits = index.search(typed)
         assert (hits[0].id, hits.total, hits.notes) == (first, 3, [])

@@ -17,9 +17,10 @@ from arsearch.retrieval.assist.context import in_context
 from arsearch.retrieval.assist.guessing import LATIN, Guesser, Slot
 from arsearch.retrieval.assist.unwritten import doubted
 from arsearch.retrieval.assist.usage import TYPED_WORD, usual_spelling
+from arsearch.retrieval.matching.lists import MAX_CORRECTED_WORDS
 from arsearch.retrieval.ranking.engine import Engine
 
-MAX_WORDS, MAX_LETTERS = 24, 500  # A longer query is pasted text, which one wrong word hardly harms.
+MAX_LETTERS = 500
 # In nats: the costs of reading Latin letters as Arabic at all, and of each word that then stays in Latin.
 OTHER_SCRIPT, MIXED_SCRIPTS = 1.0, 4.0
 MAX_CHOICES, SEARCHED_WITHIN = 8, 4.0  # How many guesses are searched, and how far behind the best.
@@ -44,8 +45,8 @@ class _Reading(NamedTuple):
 
 def corrections(engine: Engine, text: str, exact: Container[int] = ()) -> list[Correction]:
     """Return the corrections to a text, in order. A word that starts at an `exact` place is sought by its form."""
-    typed = list(islice(TYPED_WORD.finditer(text), MAX_WORDS + 1))
-    if not 0 < len(typed) <= MAX_WORDS or sum(len(word[0]) for word in typed) > MAX_LETTERS:
+    typed = list(islice(TYPED_WORD.finditer(text), MAX_CORRECTED_WORDS + 1))
+    if not 0 < len(typed) <= MAX_CORRECTED_WORDS or sum(len(word[0]) for word in typed) > MAX_LETTERS:
         return []
     guesser = Guesser(engine, text, exact)
     is_lacking = any(map(guesser.is_lacking, typed)) or has_stray_key(text)

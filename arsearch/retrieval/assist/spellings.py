@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis.keyboards import CONFUSIONS
-from arsearch.compute.kernels import Array
+from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.compute.sets import distinct
 from arsearch.compute.strings import Strings
 from arsearch.indexing.channels import FORM
@@ -28,7 +28,7 @@ class _Outlines(NamedTuple):
     """A segment's forms, the shortest first."""
 
     keys: Array
-    letters: Array  # uint64: see `_outline`
+    letters: Array  # int64: see `_outline`
     starts: Array  # Where those of each length start.
 
 
@@ -63,7 +63,7 @@ def _within(usages: Sequence[Usage], form: str, edits: int) -> dict[str, float]:
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extract
 
-    own, alike = _outline(form + "\n")[1], list[str]()
+    own, alike = _outline(Strings.of([form.encode()]), np.zeros(1, np.int32))[1], list[str]()
     for usage in usages:
         keys, letters, starts = usage.segment.derived(_outlines)
         low, high = starts[len(form) - edits], starts[min(len(form), MAX_LETTERS) + edits + 1]
@@ -96,14 +96,26 @@ def _texts(segment: Segment, keys: Array) -> list[str]:
 
 def _outlines(segment: Segment) -> _Outlines:
     keys = used_forms(segment)
-    lengths, letters = _outline(segment.keys.lines(keys))
+    lengths, letters = _outline(segment.keys, keys)
     order = np.argsort(lengths, kind="stable")
     return _Outlines(keys[order], letters[order], lengths[order].searchsorted(np.arange(MAX_LETTERS + 4)))
 
 
-def _outline(lines: str) -> tuple[Array, Array]:
-    """Return each line's length, and the set of its letters as bits."""
-    points = np.frombuffer(lines.encode("utf-32-le"), np.uint32)
-    bounds = np.flatnonzero(np.concatenate([[True], points == ord("\n")]))
-    lengths = (np.diff(bounds) - 1).clip(max=2 * MAX_LETTERS).astype(np.uint8)
-    return lengths, np.bitwise_or.reduceat(np.uint64(1) << (points.astype(np.uint8) & 63), bounds[:-1])
+def _outline(forms: Strings, keys: Array) -> tuple[Array, Array]:
+    """Return some forms' lengths, and the sets of their letters as bits."""
+    lengths, letters = np.empty(len(keys), np.uint8), np.empty(len(keys), np.int64)
+    expect(len(keys) * 10e-6)
+    _fill_outlines(forms, keys, lengths, letters)
+    return lengths, letters
+
+
+@kernel
+def _fill_outlines(forms: Strings, keys: Array, lengths: Array, letters: Array) -> None:
+    """A letter's bit comes from its last byte, which tells Arabic letters apart."""
+    for i in range(len(keys)):
+        length, bits, stop = 0, 0, forms.offsets[keys[i] + 1]
+        for at in range(forms.offsets[keys[i]], stop):
+            if at + 1 == stop or (forms.data[at + 1] & 0xC0) != 0x80:
+                length += 1
+                bits |= 1 << (int(forms.data[at]) % 63)
+        lengths[i], letters[i] = min(length, 2 * MAX_LETTERS), bits
