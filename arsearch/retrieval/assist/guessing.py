@@ -26,7 +26,7 @@ ACRONYM, ACRONYM_LETTERS = 6.0, 4  # Against changing a code such as USB.
 FOUND = 2.5  # Against changing Latin letters that the collection has.
 OTHER_FORM = 2.0  # Against a word that the collection has only in other forms.
 # A word of the lexicon whose root is in the collection may well be meant. It scores its log count there, less this.
-LEXICON_SIZE = 25.0
+LEXICON_SIZE = 22.0
 IMPOSSIBLE = -100.0
 
 LATIN = re.compile("[A-Za-z]")

@@ -3,7 +3,6 @@
 Every form of every segment is considered, so the result does not depend on how the index is segmented.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from arsearch.retrieval.matching.prefixes import pieces_starting_with
 
 LETTERS_FOR_ONE_EDIT, LETTERS_FOR_TWO_EDITS, LETTERS_TO_COMPLETE, MAX_LETTERS = 3, 7, 3, 40
 LIKELY_EDIT, OTHER_EDIT, TWO_EDITS, OTHER_PROCLITIC = 4.5, 7.0, 12.0, 4.0
-UNFINISHED = 0.5
+UNFINISHED = 1.0
 ARTICLE = "ال"
 
 
@@ -53,10 +52,7 @@ def endings(usages: Sequence[Usage], form: str) -> dict[str, float]:
     prefix, whole = Strings.of([form.encode()]), set[str]()
     for segment in (usage.segment for usage in usages):
         whole.update(_texts(segment, distinct(segment.piece_keys(FORM)[pieces_starting_with(segment, prefix, 0)])))
-    # A word is as likely to be cut at one letter as at another.
-    return {
-        meant: UNFINISHED + math.log(len(meant)) + OTHER_PROCLITIC * (not meant.startswith(form)) for meant in whole
-    }
+    return {meant: UNFINISHED + OTHER_PROCLITIC * (not meant.startswith(form)) for meant in whole}
 
 
 def _within(usages: Sequence[Usage], form: str, edits: int) -> dict[str, float]:
