@@ -16,11 +16,12 @@ from arsearch.retrieval.assist.related import related as related_hits
 from arsearch.retrieval.query.parser import parse_query
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL
 from arsearch.retrieval.results.concordance import CONTEXT, csv_rows
+from arsearch.retrieval.results.hits import Hits
 from arsearch.retrieval.searcher import Options
 from arsearch.web import answers, schemas
 from arsearch.web import parameters as given
 from arsearch.web.answers import Answer
-from arsearch.web.running import in_turn, latest
+from arsearch.web.running import Route, latest
 
 ROWS_PER_WRITE = 1000
 FAILURES = {
@@ -35,11 +36,10 @@ def _failures(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": schemas.Problem, "description": FAILURES[status]} for status in statuses}
 
 
-router = APIRouter(prefix="/api", responses=_failures(400, 422, 503))
+router = APIRouter(prefix="/api", route_class=Route, responses=_failures(400, 422, 503))
 
 
 @router.get("/search", response_model=schemas.Results)
-@in_turn
 def search(
     request: Request,
     q: given.Text = "",
@@ -64,11 +64,12 @@ def search(
     if rerank and not request.app.state.reranker:
         raise InputError("this server does not rerank: start it with --rerank")
     options = Options(given.where(index, filters), match, sort or None, group or None, strict=strict)
-    # A plus sign in an address arrives as a space.
+    # A search for the best hits alone drops its plan, which the counts and snippets would then make again.
+    ranks_later = bool(k) and not (sort or group or expand or rerank)
     hits = index.search(
         query,
-        k,
-        unit.replace(" ", ","),
+        0 if ranks_later else k,
+        unit.replace(" ", ","),  # A plus sign in an address arrives as a space.
         model,
         where=options.where,
         offset=offset,
@@ -79,6 +80,8 @@ def search(
         expand=expand,
         rerank=rerank and request.app.state.reranker,
     )
+    if ranks_later and len(index):
+        hits = Hits(hits.request, hits.request.best(min(offset + k, len(index))), offset)
     answer = answers.results(hits, facet or (), facet_size)
     if hits.request.lacks_word or hits.notes or not hits.total:
         answer["suggestion"] = index.suggest(q)
@@ -92,14 +95,12 @@ def search(
 
 
 @router.get("/complete", response_model=schemas.Completions)
-@in_turn
 def complete(request: Request, q: given.Text = "", k: given.CompletionCount = 8) -> Answer:
     """Continue a query with the documents' frequent words and phrases."""
     return {"completions": latest(request).complete(q, k)}
 
 
 @router.get("/document", response_model=schemas.Document, responses=_failures(404))
-@in_turn
 def document(request: Request, document_id: given.Id, q: given.Text = "") -> Answer:
     """Return a whole document, or a book put together from its pages or passages, with a query's words highlighted."""
     index, query = latest(request), parse_query(q)
@@ -111,7 +112,6 @@ def document(request: Request, document_id: given.Id, q: given.Text = "") -> Ans
 
 
 @router.get("/similar", response_model=schemas.Results, responses=_failures(404))
-@in_turn
 def similar(request: Request, document_id: given.Id, k: given.Count = 10, offset: given.Offset = 0) -> Answer:
     """Rank the documents that are most like one of the index's own."""
     index = latest(request)
@@ -121,7 +121,6 @@ def similar(request: Request, document_id: given.Id, k: given.Count = 10, offset
 
 
 @router.get("/concordance", response_model=schemas.Concordance)
-@in_turn
 def concordance(
     request: Request,
     q: given.Text,
@@ -139,7 +138,6 @@ def concordance(
 
 
 @router.get("/concordance.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
-@in_turn
 def concordance_csv(
     request: Request,
     q: given.Text,
@@ -161,7 +159,6 @@ def concordance_csv(
 
 
 @router.get("/info", response_model=schemas.Info)
-@in_turn
 def info(request: Request) -> Answer:
     """Describe the collection."""
     index = latest(request)

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -57,13 +56,8 @@ def create_app(
     app.add_api_route("/docs", lambda: FileResponse(STATIC / "docs.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(Guard, hosts=hosts)
-    app.exception_handler(RequestValidationError)(_bad_parameter)
     app.exception_handler(ArsearchError)(_failure)
     return app
-
-
-def _bad_parameter(request: Request, error: RequestValidationError) -> JSONResponse:
-    return JSONResponse({"detail": "; ".join(f"{own['loc'][-1]}: {own['msg']}" for own in error.errors())}, 422)
 
 
 def _failure(request: Request, error: ArsearchError) -> JSONResponse:

@@ -1,9 +1,13 @@
 """The API's parameters, and their limits."""
 
+import inspect
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from fastapi import HTTPException, Query, Request
+from fastapi import HTTPException, Query
+from pydantic import ValidationError, create_model
+from starlette.datastructures import QueryParams
 
 from arsearch.errors import InputError
 from arsearch.index import Index
@@ -47,13 +51,26 @@ Explain = Annotated[bool, Query(description="Say what was looked up, and why an 
 Context = Annotated[int, Query(ge=0, le=MAX_CONTEXT, description="The most characters on each side.")]
 
 
-def refuse_unknown(request: Request) -> None:
-    """A mistyped filter that was ignored would return hits that it should have removed."""
-    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
-    if unknown := [name for name in request.query_params if name not in known]:
-        raise HTTPException(
-            422, f"unknown parameter {unknown[0]!r:.100}: this route takes {', '.join(known) or 'none'}"
-        )
+def reader_for(endpoint: Callable[..., Any]) -> Callable[[QueryParams], dict[str, Any]]:
+    """Return a function that validates a query string by the endpoint's signature, after its first parameter."""
+    _, *parameters = inspect.signature(endpoint).parameters.values()
+    fields: dict[str, Any] = {
+        own.name: (own.annotation, ... if own.default is own.empty else own.default) for own in parameters
+    }
+    model = create_model("Parameters", **fields)
+    is_list = {field.alias or name: field.annotation == list[str] | None for name, field in model.model_fields.items()}
+
+    def read(given: QueryParams) -> dict[str, Any]:
+        # A mistyped filter that was ignored would return hits that it should have removed.
+        if unknown := [name for name in given if name not in is_list]:
+            known = ", ".join(is_list) or "none"
+            raise HTTPException(422, f"unknown parameter {unknown[0]!r:.100}: this route takes {known}")
+        try:
+            return vars(model(**{name: given.getlist(name) if is_list[name] else given[name] for name in given}))
+        except ValidationError as error:
+            raise HTTPException(422, "; ".join(f"{own['loc'][0]}: {own['msg']}" for own in error.errors())) from None
+
+    return read
 
 
 def where(index: Index, filters: list[str] | None) -> dict[str, Any]:

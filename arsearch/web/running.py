@@ -3,19 +3,21 @@
 import asyncio
 import functools
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from fastapi import Request, Response
+from fastapi.routing import APIRoute
 
 from arsearch.documents.values import encode_json
 from arsearch.index import Index
 from arsearch.indexing.snapshot import Snapshot
-from arsearch.web.parameters import refuse_unknown
+from arsearch.web.parameters import reader_for
 
-PATIENCE_SECONDS = 0.05
+PATIENCE_SECONDS = 0.01
 MAX_THREADS = 32
+JSON = "application/json"
 
 
 class Follower:
@@ -54,18 +56,21 @@ def latest(request: Request) -> Index:
     return index
 
 
-def in_turn(route: Callable[..., Any]) -> Callable[..., Awaitable[Response]]:
-    """Run a route in its turn. Its answer is encoded as it is: the tests, not each request, check it by its schema."""
+class Route(APIRoute):
+    """Runs an endpoint in its turn, and does less than FastAPI would around it, which cost as much as a search.
 
-    def answer(parameters: dict[str, Any]) -> Response:
-        result = route(**parameters)
-        return result if isinstance(result, Response) else Response(encode_json(result), media_type="application/json")
+    The parameters are validated in one call. The answer is encoded as it is: the tests check it by its schema.
+    """
 
-    @functools.wraps(route)
-    async def run(**parameters: Any) -> Response:
-        request: Request = parameters["request"]
-        refuse_unknown(request)
-        turns: Turns = request.app.state.turns
-        return await turns.run(functools.partial(answer, parameters))
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        read = reader_for(self.endpoint)
 
-    return run
+        def answer(request: Request) -> Response:
+            result = self.endpoint(request, **read(request.query_params))
+            return result if isinstance(result, Response) else Response(encode_json(result), media_type=JSON)
+
+        async def handle(request: Request) -> Response:
+            turns: Turns = request.app.state.turns
+            return await turns.run(functools.partial(answer, request))
+
+        return handle
