@@ -19,6 +19,7 @@ from arsearch.index import open_index
 @click.option("--name", help="What the page calls the collection.")
 @click.option("--rerank", is_flag=True, help="Let requests ask for reranking. Needs the meaning extra.")
 @click.option("--reranker", metavar="MODEL", help="The same, with this cross-encoder: a name, or a folder.")
+@click.option("--workers", type=click.IntRange(1, 64), help="Processes that answer. [default: 2, or 1 with a model]")
 def serve(
     index_path: Path,
     port: int,
@@ -27,15 +28,18 @@ def serve(
     name: str | None,
     rerank: bool,
     reranker: str | None,
+    workers: int | None,
 ) -> None:
     """Serve a search page and a read-only JSON API."""
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
-    from arsearch.web.server import Server, warm_up
+    from arsearch.web.server import Server, usual_workers, warm_up
 
     index = open_index(index_path)
-    server = Server(index, host, port, allow_host, name, reranker or rerank)
-    warm_up(index, reranker or rerank)
+    model = reranker or rerank
+    server = Server(index, host, port, allow_host, name, model, workers or usual_workers(index, model))
+    warm_up(index, model)
+    server.wait_for_workers()
     if not server.is_local:
         note("Anyone who can reach this address can read every document: there is no password.")
     note(f"Serving {plural(len(index), 'document')} at {server.url} (Ctrl+C stops it)")

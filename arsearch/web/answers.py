@@ -1,16 +1,21 @@
 """Turn the library's results into the shapes that `schemas` describes."""
 
 import dataclasses
-from collections.abc import Iterable
+import functools
+import weakref
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from arsearch.index import Index
+from arsearch.indexing.segment import Segment
 from arsearch.retrieval.assist.books import Book, book_of, place_of
+from arsearch.retrieval.ranking.engine import Engine
 from arsearch.retrieval.results.concordance import Line
 from arsearch.retrieval.results.explain import explain
-from arsearch.retrieval.results.hits import Hit, Hits, hit_record
+from arsearch.retrieval.results.hits import Hit, Hits
 
 Answer = dict[str, Any]
+KEPT_KEYPHRASE_LISTS = 10_000  # For each segment.
 
 
 def results(hits: Hits, facets: Iterable[str] = (), facet_size: int = 0) -> Answer:
@@ -20,7 +25,7 @@ def results(hits: Hits, facets: Iterable[str] = (), facet_size: int = 0) -> Answ
     }
     notes = hits.notes  # After the facets, which may add to them.
     return {
-        "hits": [hit(own) for own in hits],
+        "hits": [hit(hits.request.engine, own) for own in hits],
         "total": hits.total,
         "matches": hits.request.total,
         "facets": counts,
@@ -30,18 +35,35 @@ def results(hits: Hits, facets: Iterable[str] = (), facet_size: int = 0) -> Answ
     }
 
 
-def hit(found: Hit) -> Answer:
-    record, passage = hit_record(found), found.passage
-    return record | {
-        "title_highlights": found.highlighted_title.highlights if record["title"] else [],
+def hit(engine: Engine, found: Hit) -> Answer:
+    """Every key of the command line's `hit_record`, and some more."""
+    part, number = engine.locate(found.number)
+    own_id, metadata, title, passage = found.id, found.metadata, found.highlighted_title, found.passage
+    return {
+        "rank": found.rank,
+        "id": own_id,
+        "score": found.score,
+        "title": title.text,
+        "title_highlights": title.highlights,
+        "field": found.field,
+        "snippet": passage.text,
+        "highlights": passage.highlights,
         "is_cut_before": passage.is_cut_before,
         "is_cut_after": passage.is_cut_after,
-        "book": book_of(record["id"], record["metadata"]),
+        "keyphrases": engine.segments[part].derived(_keyphrase_cache)(number),
+        "metadata": metadata,
+        "group_size": found.group_size,
+        "book": book_of(own_id, metadata),
         "other_matches": [
             {"field": field, "text": excerpt.text, "highlights": excerpt.highlights}
-            for field, excerpt in (found.other_matches if record["metadata"] else ())
+            for field, excerpt in (found.other_matches if metadata else ())
         ],
     }
+
+
+def _keyphrase_cache(segment: Segment) -> Callable[[int], list[str]]:
+    """Keyphrases are slow to write out. The reference is weak, so that a merged segment's file goes at once."""
+    return functools.lru_cache(KEPT_KEYPHRASE_LISTS)(functools.partial(Segment.keyphrases, weakref.proxy(segment)))
 
 
 def lookups(hits: Hits) -> list[Answer]:
@@ -50,7 +72,7 @@ def lookups(hits: Hits) -> list[Answer]:
 
 def document(index: Index, found: Hit) -> Answer:
     text, place = found.highlighted_text, place_of(index.searcher, found)
-    return _described(found) | {
+    return _described(index, found) | {
         "text": text.text,
         "highlights": text.highlights,
         "best": max(text.text.find(found.text_passage.text), 0),
@@ -59,8 +81,8 @@ def document(index: Index, found: Hit) -> Answer:
     }
 
 
-def book(book_id: str, whole: Book) -> Answer:
-    return _described(whole.pieces[0][1]) | {
+def book(index: Index, book_id: str, whole: Book) -> Answer:
+    return _described(index, whole.pieces[0][1]) | {
         "id": book_id,
         "keyphrases": [],
         "metadata": whole.metadata,
@@ -72,8 +94,8 @@ def book(book_id: str, whole: Book) -> Answer:
     }
 
 
-def _described(found: Hit) -> Answer:
-    record = hit(found)
+def _described(index: Index, found: Hit) -> Answer:
+    record = hit(index.searcher.engine, found)
     return {key: record[key] for key in ("id", "title", "title_highlights", "keyphrases", "metadata", "other_matches")}
 
 

@@ -87,7 +87,10 @@ def search(
         answer["suggestion"] = index.suggest(q)
     if related and offset + k >= hits.total:
         more = related_hits(index.searcher, query, hits, options, k - len(hits), max(offset - hits.total, 0))
-        answer["related"] = {"hits": list(map(answers.hit, more.hits)), "total": more.total}
+        answer["related"] = {
+            "hits": [answers.hit(index.searcher.engine, own) for own in more.hits],
+            "total": more.total,
+        }
     if explain:
         found = [] if hits.total else causes(index.searcher, query, hits.request.prepared, options)
         answer |= {"lookups": answers.lookups(hits), "causes": [cause._asdict() for cause in found]}
@@ -107,7 +110,7 @@ def document(request: Request, document_id: given.Id, q: given.Text = "") -> Ans
     if hit := index.view(document_id, query):
         return answers.document(index, hit)
     if book := whole_book(index.searcher, document_id, query):
-        return answers.book(document_id, book)
+        return answers.book(index, document_id, book)
     raise HTTPException(404, "no document has this id")
 
 

@@ -3,12 +3,14 @@ import csv
 import functools
 import io
 import json
+import multiprocessing
 import os
 import re
 import shutil
 import socket
 import threading
 
+import httpx
 import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
@@ -17,11 +19,12 @@ import arsearch
 from arsearch.cli import main
 from arsearch.indexing.units import UNITS
 from arsearch.retrieval.assist.causes import written
+from arsearch.retrieval.results.hits import hit_record
 from arsearch.sources.fields import ReadOptions
 from arsearch.web import api
 from arsearch.web.app import STATIC, create_app
 from arsearch.web.running import Turns
-from arsearch.web.server import warm_up
+from arsearch.web.server import Server, warm_up
 
 
 def client_of(index, **options):
@@ -46,9 +49,9 @@ def get(client, endpoint, **parameters):
 def test_search_gives_the_librarys_hits(client, small_index, options):
     query = "السفن الطاقة -الميت"
     hits, answer = small_index.search(arsearch.parse_query(query), **options), get(client, "search", q=query, **options)
-    fields = ("rank", "id", "score", "title", "snippet")
     assert hits and answer["total"] == hits.total
-    assert [[hit[f] for f in fields] for hit in answer["hits"]] == [[getattr(h, f) for f in fields] for h in hits]
+    for served, own in zip(answer["hits"], hits, strict=True):
+        assert json.loads(json.dumps(hit_record(own))).items() <= served.items()
 
 
 def test_the_other_endpoints(client, small_index):
@@ -315,6 +318,17 @@ def test_a_slow_request_does_not_hold_up_the_others():
         return await asyncio.gather(turns.run(lambda: is_released.wait(60)), turns.run(is_released.set))
 
     assert asyncio.run(both()) == [True, None]
+
+
+def test_a_worker_answers_on_the_same_port_and_ends_with_its_server(small_index):
+    server = Server(small_index, "127.0.0.1", 0, name="مكتبة", workers=2)
+    server.wait_for_workers()
+    (worker,) = [own for own in multiprocessing.active_children() if own.name == "arsearch worker"]
+    assert httpx.get(server.url + "api/info", timeout=60, trust_env=False).json()["name"] == "مكتبة"
+    server.stop()
+    server.run()
+    worker.join(60)
+    assert worker.exitcode == 0
 
 
 def test_a_port_in_use_is_one_line(small_index):
