@@ -17,7 +17,7 @@ from arsearch.retrieval.query.words import words_of
 from arsearch.retrieval.ranking.engine import Engine
 from arsearch.retrieval.request import Request
 from arsearch.retrieval.results.hits import Hit
-from arsearch.retrieval.searcher import Options, Searcher
+from arsearch.retrieval.searcher import Searcher
 
 SAMPLE_DOCUMENTS, SAMPLE_VALUES = 60, 50
 MAX_SHOWN, MAX_FACETS, MAX_RANGES, MAX_EXAMPLES = 5, 5, 3, 6
@@ -97,7 +97,7 @@ def _examples(searcher: Searcher, sample: list[Hit]) -> list[str]:
     counts: Counter[str] = Counter()
     for text in sorted(offered):
         if text.replace(" ", "").isalpha() and not any(word.is_stop for word in words_of(text)):
-            counts[text] = searcher.request(text, searcher.by_lemma(), Options(match="all", strict=True)).total
+            counts[text] = searcher.request(parse_query(f'"{text}"'), searcher.by_lemma()).total
     examples, used = list[str](), set[str]()
     for text in sorted(+counts, key=lambda text: (" " not in text, -counts[text])):
         if used.isdisjoint(lemmas := [word.term for word in words_of(text)]):

@@ -1,6 +1,6 @@
 // Draws the OpenAPI description, with a form that tries each operation.
 
-import { element, joined, written } from "./dom.js";
+import { element, joined } from "./dom.js";
 import english from "./labels-en.js";
 import { queryString } from "./state.js";
 
@@ -82,7 +82,7 @@ const main = document.querySelector("main");
 try {
   const { info, paths, components } = await (await fetch("openapi.json")).json();
   main.append(
-    section("Operators", english.operators.map(([example, meaning]) => row(written("code", {}, example), meaning)), info.description),
+    section("Operators", english.operators.map(([example, meaning]) => row(element("code", { dir: "auto" }, example), meaning)), info.description),
     statuses(paths),
     ...Object.entries(paths).map(operation),
     ...Object.entries(components.schemas).map(shape),

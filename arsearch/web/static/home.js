@@ -1,6 +1,6 @@
 // The home view, which says what the collection is; and the help, which every view can open.
 
-import { element, isolated, joined, written } from "./dom.js";
+import { element, isolated, joined } from "./dom.js";
 import { fieldName, labels } from "./labels.js";
 import { chips } from "./parts.js";
 import { searchAddress } from "./state.js";
@@ -25,7 +25,7 @@ export function homeView(info) {
 export function help(info) {
   const text = labels();
   const operators = text.operators.map(([example, meaning]) =>
-    element("div", {}, element("dt", {}, written("code", {}, example)), element("dd", {}, meaning)),
+    element("div", {}, element("dt", {}, element("code", { dir: "auto" }, example)), element("dd", {}, meaning)),
   );
   const fields = info?.fields.map((field) => field.name.replaceAll(" ", "_"));
   return [
