@@ -22,7 +22,7 @@ from arsearch.retrieval.ranking.engine import NO_DOCUMENTS, Ranked
 from arsearch.retrieval.ranking.rankings import ALL
 from arsearch.retrieval.request import Request
 
-WEIGHT = 2.0  # Of a cosine, where the best score by words counts 1.
+WEIGHT = 1.0  # Of a cosine, where the best score by words counts 1.
 MAX_WEIGHT = 1000
 NEIGHBOURS = 10  # In a fused ranking, so many of the nearest documents match even without a word of the query.
 FIRST_DEPTH, GROWTH = 100, 8
