@@ -87,6 +87,23 @@ def test_a_cluster_builds_and_searches_as_one_machine_does(cluster, corpus, tmp_
         assert list(map(ranking, remote)) == list(map(ranking, local))
 
 
+def test_workers_embed_by_the_recorded_model(cluster, corpus, tmp_path, monkeypatch):
+    code = """
+import types
+encode = lambda texts, **_: [[len(text) % 7, text.count("ا"), 1] for text in texts]
+model = types.SimpleNamespace(encode_query=encode, encode_document=encode)
+patch.setattr("arsearch.meaning.embedder.load", lambda *_: model)
+"""
+    exec(code, {"patch": monkeypatch})
+    with cluster.patched(code):
+        arsearch.index_files(corpus, tmp_path / "ix", embed="some/model", scheduler=cluster.address)
+    arsearch.index_files(corpus, tmp_path / "local", embed="some/model")
+    remote, local = (arsearch.open_index(tmp_path / name).search("كتاب", 50, "vector") for name in ("ix", "local"))
+    assert ranking(remote) == ranking(local) and remote.total == 1505
+    with pytest.raises(arsearch.InputError, match="embed with a function"):
+        arsearch.index_files(corpus, tmp_path / "other", embed=len, scheduler=cluster.address)
+
+
 def test_a_fault_in_one_span_rejects_its_whole_file(cluster, corpus, tmp_path):
     with (corpus / "large.jsonl").open("ab") as file:
         file.write(b'\n{"_id": "d0", "text": "again"}')
