@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from arsearch.errors import InputError
 from arsearch.evaluation.baselines import BASELINES, NGRAMS
-from arsearch.indexing.channels import CHANNELS
+from arsearch.indexing.channels import CHANNELS, STOP
 from arsearch.indexing.units import UNITS, VECTOR, parse_units
 from arsearch.retrieval.ranking.rankings import ALL, MODELS
 
@@ -23,7 +23,8 @@ BM25, COSINE = "bm25", "cosine"
 FUSED = f"{ALL}+{VECTOR}"
 WORD_UNITS = ("form", "term", "root")
 # The parts of a ranking that have a weight. Those that are not units belong to the default ranking.
-WEIGHTED = (*(channel.name for channel in CHANNELS if channel.weight), VECTOR)
+# The channel of stop words is left out, since here `stop=` names a stop list.
+WEIGHTED = (*(channel.name for channel in CHANNELS if channel.weight and channel is not CHANNELS[STOP]), VECTOR)
 MAX_SETTINGS = 1000
 
 TermsFunction = Callable[[str], Iterable[Hashable]]
