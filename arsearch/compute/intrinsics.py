@@ -26,8 +26,7 @@ def teach_numba(options: dict[str, Any]) -> None:
 
     def address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array = context.make_array(signature.args[0])(context, builder, values[0])
-        offset = builder.mul(values[1], builder.extract_value(array.strides, 0))
-        return cgutils.pointer_add(builder, array.data, offset, cgutils.voidptr_t)
+        return builder.bitcast(builder.gep(array.data, [values[1]]), cgutils.voidptr_t)
 
     def emit_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> None:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])

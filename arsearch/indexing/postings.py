@@ -225,9 +225,13 @@ def find_all(postings: Postings, origin: int, begin: int, end: int, documents: A
     for i in range(len(documents)):
         position, width, _ = _unpacked(postings.layouts[found[i] & NON_NEGATIVE])
         prefetch(postings.data, (position >> 3) + 4 * width)
+        found[i] *= BLOCK
+    for bit in range(BLOCK_BITS - 1, -1, -1):
+        for i in range(len(documents)):
+            posting = found[i] + (1 << bit)
+            found[i] += (1 << bit) * (value_at(postings, posting) <= origin + documents[i])
     for i in range(len(documents)):
-        posting = last_posting(postings, origin + documents[i], found[i])
-        found[i] = posting if value_at(postings, posting) == origin + documents[i] else ABSENT
+        found[i] |= ABSENT * (value_at(postings, found[i]) != origin + documents[i])
 
 
 def read_range(postings: Postings, start: int, limit: int, chunk: int = 1 << 17) -> Iterator[tuple[Array, Array]]:

@@ -12,7 +12,6 @@ from arsearch import parse_query
 from arsearch.compute.kernels import pinned
 from arsearch.indexing.schema.folding import collation_key
 from arsearch.retrieval import request
-from arsearch.retrieval.ranking import engine
 
 
 @pytest.fixture
@@ -76,15 +75,14 @@ def test_an_operator_never_adds_hits_and_only_a_plus_frees_plain_words(changed):
         assert {hit.id for hit in index.search(plain, 100, sort="year", strict=True)} == each
 
 
-@pytest.mark.parametrize(("few_tokens", "dense"), [(0, 300), (10**9, 1), (0, 1)])
-def test_every_way_to_the_best_matches_gives_the_head_of_the_whole_ranking(few_tokens, dense, changed, monkeypatch):
-    rng = random.Random(dense)
+@pytest.mark.parametrize("few_tokens", [0, 10**9])
+def test_every_way_to_the_best_matches_gives_the_head_of_the_whole_ranking(few_tokens, changed, monkeypatch):
+    rng = random.Random(few_tokens)
     with pinned(compiled=True):
         index, _ = changed(rng, 4000)
         queries = [parse_query(f"{trees.random_query(rng).text} {rng.choice(['', *trees.CONTENT])}") for _ in range(60)]
         whole = [ranking(index.search(query, len(index))[:5]) for query in queries]
         monkeypatch.setattr(request, "FEW_TOKENS", few_tokens)
-        monkeypatch.setattr(engine, "DENSE_MATCHES", dense)
         assert [ranking(index.search(query, 5)) for query in queries] == whole
         assert list(map(ranking, index.search_many(queries, 5))) == whole
 

@@ -29,7 +29,7 @@ from arsearch.retrieval.query.plan import CLAUSES, QUERIES, WORDS, Plan, record
 PLACE = record("origin begin end")
 NO_FLAGS, NO_POSTINGS = np.zeros(0, bool), concatenate([])
 # To seek one document in a list costs about as much as to read this many postings.
-SEEK_COST = 10
+SEEK_COST = 16
 BATCH = 256  # Documents that are sought together.
 USUAL_PARTS, USUAL_ROWS = 32, 256
 MAX_CORRECTED_WORDS = 24  # A longer query is pasted text, which one wrong word hardly harms.
@@ -58,11 +58,11 @@ class Places(NamedTuple):
 
     lists: Array  # PLACE[parts, clauses]
     keys: Array  # int64, a row as long for each part: each key's number in the segment, or ABSENT
-    spare: Array  # int64[2 × BATCH]
+    spare: Array  # int64[BATCH]
 
     @classmethod
     def new(cls, parts: int, rows: int) -> "Places":
-        return cls(np.empty((parts, rows), PLACE), np.empty(parts * rows, np.int64), np.empty(2 * BATCH, np.int64))
+        return cls(np.empty((parts, rows), PLACE), np.empty(parts * rows, np.int64), np.empty(BATCH, np.int64))
 
     def keys_in(self, part: int) -> Array:
         return self.keys[part * self.lists.shape[1] :]

@@ -7,14 +7,14 @@ import numpy as np
 from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.postings import Postings, blocks_of, find_all, offset_in, seek, within
-from arsearch.retrieval.matching.lists import BATCH, Lists, Places, postings_of
+from arsearch.retrieval.matching.lists import BATCH, SEEK_COST, Lists, Places, postings_of
 from arsearch.retrieval.query.plan import CLAUSES, NEEDS, Plan
 
 ALL_DOCUMENTS = -1
 
 
 class _Local(threading.local):
-    documents = np.empty(0, np.int64)
+    documents, flags = np.empty(0, np.int64), np.empty(0, bool)
 
 
 _local = _Local()
@@ -23,18 +23,18 @@ _local = _Local()
 def intersection(lists: Lists, plan: Plan, places: Places, conjunction: int, among: Array | None = None) -> Array:
     """Return the documents that meet a conjunction's needs, in an array that serves until this thread's next call.
 
-    The rarest need gives the candidates, and each is sought in the others: so the cost follows the rarest.
+    The rarest need gives the candidates, and the others are searched for those unless they are nearly as rare.
     """
     documents = _local.documents
     if len(documents) < 2 * lists.documents:
+        _local.flags = np.zeros(lists.documents, bool)
         documents = _local.documents = np.empty(2 * lists.documents, np.int64)
     if among is not None:
         documents[: len(among)] = among
     if not mode.compiled:
         expect(int(plan.clauses["df"][: plan.sizes[CLAUSES]].sum()) * 2e-6)
-    return documents[
-        : _intersect(lists, plan, places, conjunction, documents, ALL_DOCUMENTS if among is None else len(among))
-    ]
+    count = ALL_DOCUMENTS if among is None else len(among)
+    return documents[: _intersect(lists, plan, places, conjunction, documents, count, _local.flags)]
 
 
 def union(lists: Lists, plan: Plan, places: Places, clauses: Array) -> Array:
@@ -47,7 +47,9 @@ def union(lists: Lists, plan: Plan, places: Places, clauses: Array) -> Array:
 
 
 @kernel
-def _intersect(lists: Lists, plan: Plan, places: Places, conjunction: int, documents: Array, count: int) -> int:
+def _intersect(
+    lists: Lists, plan: Plan, places: Places, conjunction: int, documents: Array, count: int, flags: Array
+) -> int:
     own = places.lists[lists.part]
     for number in range(plan.sizes[NEEDS]):
         plan.needs[number].is_met = plan.needs[number].conjunction != conjunction
@@ -60,7 +62,7 @@ def _intersect(lists: Lists, plan: Plan, places: Places, conjunction: int, docum
         if count == ALL_DOCUMENTS:
             count = _list_documents(lists, plan, own, need, documents)
         else:
-            count = _keep_listed(lists, plan, own, need, documents[:count], places.spare)
+            count = _keep_listed(lists, plan, places, need, documents[:count], flags)
     if count == ALL_DOCUMENTS:
         count = lists.documents
         for document in range(count):
@@ -125,35 +127,47 @@ def _merge(documents: Array, count: int, others: Array) -> int:
 
 
 @helper
-def _keep_listed(lists: Lists, plan: Plan, places: Array, need: Row, documents: Array, spare: Array) -> int:
-    kept, found, is_listed = 0, spare[:BATCH], spare[BATCH:]
-    for start in range(0, len(documents), BATCH):
-        batch = documents[start : start + BATCH]
-        for i in range(len(batch)):
-            is_listed[i] = 0
-        for choice in range(need.first_choice, need.end_choice):
-            clause = plan.choices[choice].clause
-            if clause != ABSENT:
-                postings, origin = postings_of(lists, plan.clauses[clause]), places[clause].origin
-                begin, end = places[clause].begin, places[clause].end
-                if len(documents) > BATCH and begin < end:
-                    begin = seek(postings, origin + batch[0], begin - 1)
-                    end = seek(postings, origin + batch[-1] + 1, begin - 1)
-                if begin < end:
-                    find_all(postings, origin, begin, end, batch, found)
-                    for i in range(len(batch)):
-                        is_listed[i] |= found[i] != ABSENT
-        for i in range(len(batch)):
-            documents[kept & NON_NEGATIVE] = batch[i]
-            kept += is_listed[i]
+def _keep_listed(lists: Lists, plan: Plan, places: Places, need: Row, documents: Array, flags: Array) -> int:
+    for document in documents:
+        flags[document & NON_NEGATIVE] = False
+    for choice in range(need.first_choice, need.end_choice):
+        clause = plan.choices[choice].clause
+        if clause != ABSENT:
+            postings, place = postings_of(lists, plan.clauses[clause]), places.lists[lists.part][clause]
+            if place.end - place.begin < SEEK_COST * len(documents):
+                _flag_list(postings, place, flags)
+            else:
+                _flag_sought(postings, place, documents, places.spare, flags)
+    kept = 0
+    for document in documents:
+        documents[kept & NON_NEGATIVE] = document
+        kept += flags[document & NON_NEGATIVE]
     return kept
+
+
+@helper
+def _flag_sought(postings: Postings, place: Row, documents: Array, found: Array, flags: Array) -> None:
+    for start in range(0, len(documents), BATCH):
+        batch, begin, end = documents[start : start + BATCH], place.begin, place.end
+        if len(documents) > BATCH:
+            begin = seek(postings, place.origin + batch[0], begin - 1)
+            end = seek(postings, place.origin + batch[-1] + 1, begin - 1)
+        if begin < end:
+            find_all(postings, place.origin, begin, end, batch, found)
+            for i in range(len(batch)):
+                flags[batch[i] & NON_NEGATIVE] |= found[i] != ABSENT
+
+
+@helper
+def _flag_list(postings: Postings, place: Row, flags: Array) -> None:
+    origin, begin, end = place.origin, place.begin, place.end
+    for block in blocks_of(begin, end):
+        layout, first = postings.layouts[block], postings.firsts[block] - origin
+        for i in within(block, begin, end):
+            flags[(first + offset_in(postings.data, layout, i)) & NON_NEGATIVE] = True
 
 
 @kernel
 def _flag(lists: Lists, plan: Plan, places: Places, clauses: Array, mask: Array) -> None:
     for clause in clauses:
-        postings, place = postings_of(lists, plan.clauses[clause]), places.lists[lists.part][clause]
-        for block in blocks_of(place.begin, place.end):
-            layout, first = postings.layouts[block], postings.firsts[block] - place.origin
-            for i in within(block, place.begin, place.end):
-                mask[(first + offset_in(postings.data, layout, i)) & NON_NEGATIVE] = True
+        _flag_list(postings_of(lists, plan.clauses[clause]), places.lists[lists.part][clause], mask)

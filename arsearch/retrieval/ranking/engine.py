@@ -28,8 +28,6 @@ from arsearch.retrieval.ranking.weights import Scorer, weigh
 Ranked = tuple[list[float], list[int]]
 USUAL_CLAUSES, USUAL_PLACES = 2048, 2048
 SECONDS_PER_POSTING = 3e-6  # Interpreted.
-# With this many times k matches in a part, to read the clauses and prune is faster than to seek each match.
-DENSE_MATCHES = 300
 NO_DOCUMENTS = np.zeros(0, np.int64)
 
 
@@ -68,7 +66,7 @@ class _Output:
 
 class _Local(threading.local):
     def __init__(self) -> None:
-        self.workspace, self.output = Workspace.for_clauses(USUAL_CLAUSES), _Output(USUAL_PLACES)
+        self.workspace, self.output = Workspace.new(USUAL_CLAUSES, 0), _Output(USUAL_PLACES)
 
 
 _local = _Local()
@@ -83,6 +81,7 @@ class Engine(Memo):
         self.lists = list(itertools.starmap(Lists.of, enumerate(self.parts)))
         self.ids: Ids = Ids.of(self.segments, (previous.segments, previous.ids) if previous else None)
         self.indexed = frozenset(snapshot.manifest.settings.channels)
+        self._largest = max((segment.size for segment in self.segments), default=0)
         self._live = [Among(False, NO_DOCUMENTS, lists.live) for lists in self.lists]
 
     def locate(self, document: int) -> tuple[int, int]:
@@ -136,7 +135,9 @@ class Engine(Memo):
         if not mode.compiled:
             listed_count = sum(len(own.listed) for own in among or ())
             expect((int(plan.clauses["df"][:clauses].sum()) + listed_count) * SECONDS_PER_POSTING)
-        work = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.for_clauses(clauses)
+        work = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.new(clauses, self._largest)
+        if len(work.slots) < self._largest:
+            work = _local.workspace = Workspace.new(USUAL_CLAUSES, self._largest)
         output = _local.output if queries * room <= USUAL_PLACES else _Output(queries * room)
         among = among or self._live
         last_part = first_part + len(among) - 1
@@ -147,7 +148,7 @@ class Engine(Memo):
                     scoring.scorer, lists[part], scoring.documents[part], own, plan, places, work, output.arrays, turn
                 )
         except BaseException:
-            work.totals[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
+            work.slots[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
             raise
         rankings = []
         for query in range(queries):
@@ -159,17 +160,7 @@ class Engine(Memo):
         self, scoring: Scoring, located: Located, documents: Sequence[Array], k: int, first_part: int = 0
     ) -> Ranked:
         """Return the best k of some increasing documents of each part, whether they score or not."""
-        if max(map(len, documents), default=0) > DENSE_MATCHES * k:
-            among = [self._flagged(part, own) for part, own in enumerate(documents, first_part)]
-            (ranked,) = self.rank(scoring, located, k, among, first_part)
-            if len(ranked[0]) == k and ranked[0][-1]:
-                return ranked
         return self.rank(scoring, located, k, [Among(True, own, NO_FLAGS) for own in documents], first_part)[0]
-
-    def _flagged(self, part: int, documents: Array) -> Among:
-        mask = np.zeros(self.segments[part].size, bool)
-        mask[documents] = True
-        return allowed(mask)
 
     def best_in_part(self, scoring: Scoring, located: Located, part: int, documents: Array, k: int) -> Array:
         """Return the best k of some of a part's documents, by their numbers there."""

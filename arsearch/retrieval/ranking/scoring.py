@@ -1,9 +1,10 @@
 """Find a segment's best documents, by block-max MaxScore. The result is exactly that of scoring them all.
 
-Documents are taken a *window* at a time, and clauses by falling weight per posting. Once k documents are
-known, a document is dropped as soon as its total, with the most that the remaining clauses can add, falls short
-of the k-th score. The first clauses are *read*: their postings add to an array of totals. As soon as few enough
-*candidates* are left, the others are *sought* for just those. A query whose matches are already known starts there.
+Documents are taken a *window* at a time, and clauses by falling weight per posting. A document with a total so far
+is a *candidate*. Once k documents are known, a candidate is dropped as soon as its total, with the most that the
+remaining clauses can add, falls short of the k-th score; and a clause admits no new one that could not reach it.
+Each clause is *read* through, or *sought* for each candidate, whichever is cheaper. Where the matches are already
+known, they are the only candidates.
 """
 
 from typing import NamedTuple
@@ -32,7 +33,8 @@ from arsearch.retrieval.ranking.best import Heap, Ids, offer
 from arsearch.retrieval.ranking.weights import Scorer, cosine_idf, is_scored
 
 # Windows start small, so that there is soon a k-th score to prune with.
-FIRST_WINDOW, MAX_WINDOW, FIRST_BATCH = 512, 16_384, 32
+FIRST_WINDOW, FIRST_LISTED, GROWTH, MAX_WINDOW = 512, 64, 4, 32_768
+DROP_COST = 1  # In postings read, for each candidate.
 # Every match adds at least this, so a total of 0 means unseen. It rounds to 0 in a score.
 TRACE = 1e-200
 # Bounds are compared with this much slack, which covers the rounding of scores.
@@ -67,21 +69,21 @@ class Among(NamedTuple):
 
 
 class Workspace(NamedTuple):
+    """A candidate has a *slot* in the last four arrays. Slot 0 is that of every other document, and stays 0."""
+
     cursors: Array  # CURSOR: one for each clause that the segment has, and a last with no bound
-    totals: Array  # float64: for each *place*, a document's number less the window's first; 0 between windows
-    candidates: Array  # int64: places while clauses are read, then documents
-    scores: Array  # float64: the candidates' totals while clauses are sought
-    words_at: Array  # int16: for each place with a total, the bits of its query words
-    words: Array  # int16: the same for each candidate
-    before_group: Array  # float64: each place's total, or each candidate's, before the current group
     picked: Array  # int64[BATCH]
+    slots: Array  # uint16: for each document, counted from the window's first; 0 between windows
+    documents: Array  # int64
+    totals: Array  # float64
+    words: Array  # int16: a bit for each query word that it has
+    before_group: Array  # float64: its total before the current group
 
     @classmethod
-    def for_clauses(cls, clauses: int) -> "Workspace":
-        totals, scores, before_group = np.zeros((3, MAX_WINDOW))
-        words_at, words = np.zeros((2, MAX_WINDOW), np.int16)
-        candidates, picked = np.empty(MAX_WINDOW + 1, np.int64), np.empty(BATCH, np.int64)
-        return cls(np.empty(clauses + 1, CURSOR), totals, candidates, scores, words_at, words, before_group, picked)
+    def new(cls, clauses: int, documents: int) -> "Workspace":
+        cursors, picked = np.empty(clauses + 1, CURSOR), np.empty(BATCH, np.int64)
+        by_slot = (np.zeros(MAX_WINDOW + 2, kind) for kind in (np.int64, np.float64, np.int16, np.float64))
+        return cls(cursors, picked, np.zeros(documents, np.uint16), *by_slot)
 
 
 @helper
@@ -99,28 +101,28 @@ def offer_documents(
 
     A document with just one word keeps a `share` of its score, which leaves every bound true.
     """
-    done, width = 0, FIRST_BATCH if among.is_listed else FIRST_WINDOW
+    done, width = 0, FIRST_LISTED if among.is_listed else FIRST_WINDOW
+    width = width if size < len(heap.scores) - 1 else MAX_WINDOW
     while True:
         low, high = _next_window(lists, among, cursors, done, width)
         if low >= lists.documents:
             return size
-        threshold = _threshold(heap, size)
+        threshold, end = _threshold(heap, size), 1
         _enter_window(lists, cursors, high, threshold > 0)
-        if among.is_listed:
-            first_sought, count = 0, min(width, len(among.listed) - done)
-            for i in range(count):
-                work.candidates[i], work.scores[i], work.words[i] = among.listed[done + i], 0.0, 0
-            done += count
-        else:
-            first_sought, count = _read_clauses(lists, documents, among.allowed, work, cursors, low, threshold)
-        count = _seek_clauses(lists, documents, work, cursors[first_sought:], count, threshold)
+        for document in among.listed[done : done + width]:
+            work.slots[(document - low) & NON_NEGATIVE], work.documents[end] = end, document
+            work.totals[end], work.words[end] = TRACE, 0
+            end += 1
+        done += end - 1
+        end = _add_clauses(lists, documents, among, work, cursors, low, end, threshold)
         # Backwards, because ids often rise with document numbers, and then few ties are taken.
-        for i in range(count - 1, -1, -1):
-            score = work.scores[i] * (1.0 if work.words[i] & (work.words[i] - 1) else share)
-            if score >= threshold:
-                size = offer(heap, documents.ids, size, score, documents.first + work.candidates[i])
+        for slot in range(end - 1, 0, -1):
+            work.slots[(work.documents[slot] - low) & NON_NEGATIVE] = 0
+            if work.totals[slot] >= threshold:
+                score = work.totals[slot] * (1.0 if work.words[slot] & (work.words[slot] - 1) else share)
+                size = offer(heap, documents.ids, size, score, documents.first + work.documents[slot])
                 threshold = _threshold(heap, size)
-        width = min(2 * width, BATCH if among.is_listed else MAX_WINDOW)
+        width = min(GROWTH * width, MAX_WINDOW)
 
 
 @helper
@@ -161,11 +163,11 @@ def open_cursors(scorer: Scorer, lists: Lists, plan: Plan, places: Places, query
 
 @helper
 def _next_window(lists: Lists, among: Among, cursors: Array, done: int, width: int) -> tuple[int, int]:
-    """Return the range of the next `width` listed documents, or else of as many from the next that has a clause."""
+    """Return the range of `width` documents from the next that has a clause, or as far as so many more listed ones."""
     low = high = lists.documents
     if among.is_listed:
-        low = among.listed[done] if done < len(among.listed) else low
-        return low, among.listed[done + width] if done + width < len(among.listed) else high
+        high = among.listed[done + width] if done + width < len(among.listed) else high
+        return 0 if done < len(among.listed) else low, high
     for i in range(len(cursors) - 1):
         low = min(low, cursors[i].next)
     return low, min(low + width, high)
@@ -201,51 +203,59 @@ def _least_divisor(cursor: Row, layout: int) -> float:
 
 
 @helper
-def _with_gain(documents: Documents, cursor: Row, document: int, tf: int, total: float, before: float) -> float:
-    """Return a total with a posting's gain. Of a group's gains, only the best is added to the total before it."""
+def _add_clauses(
+    lists: Lists,
+    documents: Documents,
+    among: Among,
+    work: Workspace,
+    cursors: Array,
+    low: int,
+    end: int,
+    threshold: float,
+) -> int:
+    """Score a window whose candidates have the slots up to `end`; return where those that are left end."""
+    least = TRACE if among.is_listed else 0.0
+    for number in range(len(cursors) - 1):
+        cursor = cursors[number]
+        needed, postings = max(threshold - cursor.bound, least), cursor.stop - cursor.at
+        # To drop candidates pays only if it may let the clause be sought.
+        if needed > TRACE and postings > DROP_COST * end and (cursor.opens_group or not cursor.is_grouped):
+            end = _drop_below(work, low, end, needed)
+        if needed > 0 and end == 1:
+            break
+        for slot in range(end if cursor.opens_group else 0):
+            work.before_group[slot] = work.totals[slot]
+        if needed > 0 and postings > SEEK_COST * end:
+            _seek_clause(lists, documents, work, cursor, end)
+        elif postings:
+            needed = threshold - cursors[number + 1].bound
+            end = _read_clause(lists, documents, among.allowed, work, cursor, low, end, needed, least)
+    return end
+
+
+@helper
+def _drop_below(work: Workspace, low: int, end: int, needed: float) -> int:
+    kept = 1
+    for slot in range(1, end):
+        document, total, at = work.documents[slot], work.totals[slot], kept & NON_NEGATIVE
+        work.documents[at], work.totals[at], work.words[at] = document, total, work.words[slot]
+        work.slots[(document - low) & NON_NEGATIVE] = kept * (total >= needed)
+        kept += total >= needed
+    return kept
+
+
+@helper
+def _add_gain(documents: Documents, work: Workspace, cursor: Row, document: int, tf: int, old: int, slot: int) -> None:
+    """Put a total with a posting's gain in a slot. Of a group's gains, only the best is added to the total before it."""
     at = (cursor.sizes + document) & NON_NEGATIVE
     size = 1.0 * documents.short_sizes[at] if documents.short_sizes[at] < LONG else 1.0 * documents.sizes[at]
     gain = cursor.factor * tf / (cursor.saturation * tf + cursor.base + cursor.scale * size) + TRACE
-    return max(total, before + gain) if cursor.is_grouped else total + gain
-
-
-@helper
-def _read_clauses(
-    lists: Lists, documents: Documents, allowed: Array, work: Workspace, cursors: Array, low: int, threshold: float
-) -> tuple[int, int]:
-    """Read clauses until seeking is cheaper; return the first cursor that is left, and the number of candidates."""
-    count, number = 0, 0
-    while number < len(cursors) - 1:
-        cursor = cursors[number]
-        needed, postings = threshold - cursor.bound, cursor.stop - cursor.at
-        if needed > 0 and postings and (cursor.opens_group or not cursor.is_grouped):
-            count = _drop_below(work, count, needed)
-            if count * SEEK_COST < postings:
-                break
-        for i in range(count if cursor.opens_group else 0):
-            work.before_group[work.candidates[i]] = work.totals[work.candidates[i]]
-        needed = threshold - cursors[number + 1].bound
-        count = _read_clause(lists, documents, allowed, work, cursor, low, needed, count)
-        number += 1
-    kept, needed = 0, threshold - cursors[number].bound
-    for i in range(count):
-        place = work.candidates[i] & NON_NEGATIVE
-        work.candidates[kept & NON_NEGATIVE], work.scores[kept & NON_NEGATIVE] = low + place, work.totals[place]
-        work.words[kept & NON_NEGATIVE] = work.words_at[place]
-        kept += work.totals[place] >= needed
-        work.totals[place] = 0.0
-    return number, kept
-
-
-@helper
-def _drop_below(work: Workspace, count: int, needed: float) -> int:
-    kept = 0
-    for i in range(count):
-        place = work.candidates[kept & NON_NEGATIVE] = work.candidates[i] & NON_NEGATIVE
-        is_kept = work.totals[place] >= needed
-        work.totals[place] *= is_kept
-        kept += is_kept
-    return kept
+    work.words[slot] = work.words[old] | cursor.words
+    if cursor.is_grouped:
+        work.totals[slot] = max(work.totals[old], work.before_group[old] + gain)
+        work.before_group[slot] = work.before_group[old]
+    else:
+        work.totals[slot] = work.totals[old] + gain
 
 
 @helper
@@ -256,58 +266,40 @@ def _read_clause(
     work: Workspace,
     cursor: Row,
     low: int,
+    end: int,
     needed: float,
-    count: int,
+    least: float,
 ) -> int:
-    """Add a clause's gains to the totals that it may raise to `needed`; return how many places now have one."""
-    postings, picked, had_none = postings_of(lists, cursor), work.picked, count == 0
+    """Add a clause's gains to the totals, of at least `least`, that it may raise to `needed`; return the new end."""
+    postings, picked, had_none = postings_of(lists, cursor), work.picked, end == 1
     for block in blocks_of(cursor.at, cursor.stop):
         layout, first = postings.layouts[block], postings.firsts[block] - cursor.origin - low
-        hopeful = needed - cursor.weight / _least_divisor(cursor, layout)
-        if hopeful > 0 and had_none:
-            continue
+        hopeful, size = max(needed - cursor.weight / _least_divisor(cursor, layout), least), 0
         # The postings are picked first and without a branch, which would be mispredicted.
-        size = 0
-        for i in within(block, cursor.at, cursor.stop):
+        for i in within(block, cursor.at, cursor.stop if hopeful > 0 and not had_none else 0):
             place = (first + offset_in(postings.data, layout, i)) & NON_NEGATIVE
             picked[size & NON_NEGATIVE] = (place << BLOCK_BITS) | i
-            size += allowed[low + place] if hopeful <= 0 and len(allowed) else work.totals[place] >= hopeful
+            size += work.totals[work.slots[place]] >= hopeful
+        for i in within(block, cursor.at, 0 if hopeful > 0 else cursor.stop):
+            place = (first + offset_in(postings.data, layout, i)) & NON_NEGATIVE
+            picked[size & NON_NEGATIVE] = (place << BLOCK_BITS) | i
+            size += allowed[(low + place) & NON_NEGATIVE] if len(allowed) else 1
         for i in range(size):
             place, tf = (picked[i] >> BLOCK_BITS) & NON_NEGATIVE, tf_in(postings.data, layout, picked[i] & (BLOCK - 1))
-            total = work.totals[place]
-            if cursor.is_grouped and not total:
-                work.before_group[place] = 0.0
-            work.totals[place] = _with_gain(documents, cursor, low + place, tf, total, work.before_group[place])
-            work.words_at[place] = (work.words_at[place] * (total != 0)) | cursor.words
-            work.candidates[count & NON_NEGATIVE] = place
-            count += total == 0
-    return count
+            old = work.slots[place]
+            slot = work.slots[place] = (old + end * (old == 0)) & NON_NEGATIVE
+            work.documents[slot] = low + place
+            _add_gain(documents, work, cursor, low + place, tf, old, slot)
+            end += old == 0
+    return end
 
 
 @helper
-def _seek_clauses(
-    lists: Lists, documents: Documents, work: Workspace, cursors: Array, count: int, threshold: float
-) -> int:
-    """Complete the candidates' scores; return how many candidates are left."""
-    candidates, scores, found = work.candidates, work.scores, work.picked
-    for number in range(len(cursors) - 1):
-        cursor = cursors[number]
-        needed, postings = threshold - cursor.bound, postings_of(lists, cursor)
-        if needed > 0 and cursor.at < cursor.stop and (cursor.opens_group or not cursor.is_grouped):
-            kept = 0
-            for i in range(count):
-                candidates[kept & NON_NEGATIVE], scores[kept & NON_NEGATIVE] = candidates[i], scores[i]
-                work.words[kept & NON_NEGATIVE] = work.words[i]
-                kept += scores[i] >= needed
-            count = kept
-        for i in range(count if cursor.opens_group else 0):
-            work.before_group[i] = scores[i]
-        for start in range(0, count if cursor.at < cursor.stop else 0, BATCH):
-            batch = candidates[start : min(start + BATCH, count)]
-            find_all(postings, cursor.origin, cursor.at, cursor.stop, batch, found)
-            for i in range(len(batch)):
-                if found[i] != ABSENT:
-                    tf, before = tf_at(postings, found[i]), work.before_group[start + i]
-                    scores[start + i] = _with_gain(documents, cursor, batch[i], tf, scores[start + i], before)
-                    work.words[start + i] |= cursor.words
-    return count
+def _seek_clause(lists: Lists, documents: Documents, work: Workspace, cursor: Row, end: int) -> None:
+    postings, found = postings_of(lists, cursor), work.picked
+    for start in range(1, end, BATCH):
+        batch = work.documents[start : min(start + BATCH, end)]
+        find_all(postings, cursor.origin, cursor.at, cursor.stop, batch, found)
+        for i in range(len(batch)):
+            if found[i] != ABSENT:
+                _add_gain(documents, work, cursor, batch[i], tf_at(postings, found[i]), start + i, start + i)
