@@ -173,23 +173,23 @@ def prefetch_block(postings: Postings, block: int) -> None:
 
 
 @helper
-def last_block(postings: Postings, value: int, block: int, count: int) -> int:
-    """Return the last block that starts at or below the value, of `count` from one that does."""
+def last_at_most(array: Array, value: int, at: int, count: int) -> int:
+    """Return the place of the last element that is at most the value, of `count` increasing ones from one that is."""
     while count > 1:
         half = count >> 1
-        block += half * (postings.firsts[(block + half) & NON_NEGATIVE] <= value)
+        at += half * (array[(at + half) & NON_NEGATIVE] <= value)
         count -= half
-    return block
+    return at
 
 
 @helper
 def gallop(postings: Postings, value: int, block: int) -> int:
-    """Do as `last_block` does from a block to the end, and sooner if the answer is near."""
+    """Return the last block that starts at or below the value, from one that does; the sooner, the nearer it is."""
     step, blocks = 2, len(postings.layouts)
     while block + step < blocks and postings.firsts[(block + step) & NON_NEGATIVE] <= value:
         block += step
         step *= 4
-    return last_block(postings, value, block, min(step, blocks - block))
+    return last_at_most(postings.firsts, value, block, min(step, blocks - block))
 
 
 @helper

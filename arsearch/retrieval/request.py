@@ -160,6 +160,8 @@ class Request:
             return matcher.documents(part)
         others = [condition for condition in conditions if condition is not MAIN]
         documents = matcher.keep(part, others, matcher.candidates(part, MAIN_CONJUNCTION).copy())
+        if leaves:
+            documents, leaves = matcher.look_up(part, leaves, documents)
         if not leaves or len(documents) <= k or len(documents) * self.engine.segments[part].mean_tokens <= FEW_TOKENS:
             return matcher.read(part, leaves, documents)
         found, done, depth = documents[:0], 0, k

@@ -13,6 +13,7 @@ from arsearch.compute.strings import ABSENT
 from arsearch.indexing.channels import CHANNELS, TERM, Source
 from arsearch.retrieval.matching.filters import passing
 from arsearch.retrieval.matching.lists import Lists, Places
+from arsearch.retrieval.matching.positions import with_phrase
 from arsearch.retrieval.matching.reading import Reader, having
 from arsearch.retrieval.matching.sets import intersection, union
 from arsearch.retrieval.query.filters import OneOf, Within
@@ -88,6 +89,14 @@ class Matcher:
             self._readers[part] = Reader.of(self.parts[part].segment, self.resolved.scopes, self.places, part)
         return self._readers[part]
 
+    def look_up(self, part: int, leaves: list[int], documents: Array) -> tuple[Array, list[int]]:
+        """Keep the documents that have those leaves which positions can decide; also return the other leaves."""
+        unread = []
+        for leaf in leaves if len(documents) else ():
+            found = with_phrase(self.parts[part].segment, self.reader(part), self.plan, leaf, documents)
+            documents, unread = (documents, [*unread, leaf]) if found is None else (found, unread)
+        return documents, unread
+
     def read(self, part: int, leaves: list[int], documents: Array, wanted: int | None = None) -> Array:
         """Return the documents that have the leaves, or the first `wanted` of them. Their array is overwritten."""
         for leaf in leaves if len(documents) else ():
@@ -96,7 +105,8 @@ class Matcher:
         return documents
 
     def _conjunction(self, part: int, number: int, among: Array | None) -> Array:
-        return self.read(part, self.leaves_to_read(number), self.candidates(part, number, among)).copy()
+        documents, unread = self.look_up(part, self.leaves_to_read(number), self.candidates(part, number, among))
+        return self.read(part, unread, documents).copy()
 
     def _list(self, part: int, condition: Node) -> Array:
         if isinstance(condition, Conjunction):

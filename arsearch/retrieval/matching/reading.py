@@ -157,36 +157,47 @@ def next_occurrence(reader: Reader, plan: Plan, leaf: Row, position: int, stop: 
     while position < stop and len(words):
         if is_ordered:
             position = next_word(reader, plan, words[0], words[0].end_matching, position, stop)
-            last = _end_in_order(reader, plan, words, position, stop)
+            last = _follow(reader, plan, words, 0, 1, position) if position < stop else ABSENT
         else:
             last = _end_in_any_order(reader, plan, words, leaf.slop, position, stop)
-        if last < stop:
+        if last != ABSENT:
             return position, last
         position += 1
     return stop, stop
 
 
 @helper
-def _end_in_order(reader: Reader, plan: Plan, words: Array, position: int, stop: int) -> int:
-    """Given the first word's position, return the last's, or `stop`. Punctuation and line breaks may come between."""
-    for number in range(1, len(words)):
-        word, has_pause = words[number], False
-        while True:
-            position += 1
-            if position >= stop:
-                return stop
-            piece = piece_at(reader.text, reader.width, position)
-            if is_word(reader, plan, word, word.end_matching, piece) and (has_pause or not word.follows_pause):
-                break
-            if reader.text.kinds[piece] >= pieces.STOP_WORD:
-                return stop
+def stands_in_phrase(reader: Reader, plan: Plan, words: Array, number: int, position: int) -> bool:
+    """Whether the other words stand in order around one that is at a position."""
+    last = _follow(reader, plan, words, number, 1, position)
+    return last != ABSENT and _follow(reader, plan, words, number, -1, position) != ABSENT
+
+
+@helper
+def _follow(reader: Reader, plan: Plan, words: Array, number: int, step: int, position: int) -> int:
+    """Given a word's position, return that of the last word, or with a step of −1 the first; or ABSENT.
+
+    Punctuation and line breaks may come between them, but not the end of a span.
+    """
+    has_pause = False
+    while 0 <= number + step < len(words):
+        position += step
+        if position < 0:
+            return ABSENT
+        word, piece = words[number + step], piece_at(reader.text, reader.width, position)
+        needs_pause = words[max(number, number + step)].follows_pause
+        if is_word(reader, plan, word, word.end_matching, piece) and (has_pause or not needs_pause):
+            number, has_pause = number + step, False
+        elif pieces.FIELD_END < reader.text.kinds[piece] < pieces.STOP_WORD:
             has_pause |= reader.text.kinds[piece] < pieces.SPACE
+        else:
+            return ABSENT
     return position
 
 
 @helper
 def _end_in_any_order(reader: Reader, plan: Plan, words: Array, slop: int, start: int, stop: int) -> int:
-    """Return where all the words have been met, from one at `start`, with at most `slop` others; or `stop`."""
+    """Return where all the words have been met, from one at `start`, with at most `slop` others; or ABSENT."""
     missing = (1 << len(words)) - 1
     for position in range(start, stop):
         piece, untried = piece_at(reader.text, reader.width, position), missing
@@ -201,4 +212,4 @@ def _end_in_any_order(reader: Reader, plan: Plan, words: Array, slop: int, start
         slop -= untried == 0 and reader.text.kinds[piece] >= pieces.STOP_WORD
         if slop < 0 or (position == start and not untried):
             break
-    return stop
+    return ABSENT

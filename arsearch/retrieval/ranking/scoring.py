@@ -51,6 +51,18 @@ CURSOR = record(
 )
 
 
+class Curve(NamedTuple):
+    """Those of a cursor's fields that give a posting's gain."""
+
+    sizes: int
+    factor: float
+    saturation: float
+    base: float
+    scale: float
+    words: int
+    is_grouped: int
+
+
 class Documents(NamedTuple):
     """What scoring needs to know of a segment's documents."""
 
@@ -73,6 +85,7 @@ class Workspace(NamedTuple):
 
     cursors: Array  # CURSOR: one for each clause that the segment has, and a last with no bound
     picked: Array  # int64[BATCH]
+    gains: Array  # float64[BLOCK]
     slots: Array  # uint16: for each document, counted from the window's first; 0 between windows
     documents: Array  # int64
     totals: Array  # float64
@@ -83,7 +96,7 @@ class Workspace(NamedTuple):
     def new(cls, clauses: int, documents: int) -> "Workspace":
         cursors, picked = np.empty(clauses + 1, CURSOR), np.empty(BATCH, np.int64)
         by_slot = (np.zeros(MAX_WINDOW + 2, kind) for kind in (np.int64, np.float64, np.int16, np.float64))
-        return cls(cursors, picked, np.zeros(documents, np.uint16), *by_slot)
+        return cls(cursors, picked, np.empty(BLOCK), np.zeros(documents, np.uint16), *by_slot)
 
 
 @helper
@@ -120,8 +133,9 @@ def offer_documents(
             work.slots[(work.documents[slot] - low) & NON_NEGATIVE] = 0
             if work.totals[slot] >= threshold:
                 score = work.totals[slot] * (1.0 if work.words[slot] & (work.words[slot] - 1) else share)
-                size = offer(heap, documents.ids, size, score, documents.first + work.documents[slot])
-                threshold = _threshold(heap, size)
+                if score >= threshold:
+                    size = offer(heap, documents.ids, size, score, documents.first + work.documents[slot])
+                    threshold = _threshold(heap, size)
         width = min(GROWTH * width, MAX_WINDOW)
 
 
@@ -245,13 +259,25 @@ def _drop_below(work: Workspace, low: int, end: int, needed: float) -> int:
 
 
 @helper
-def _add_gain(documents: Documents, work: Workspace, cursor: Row, document: int, tf: int, old: int, slot: int) -> None:
-    """Put a total with a posting's gain in a slot. Of a group's gains, only the best is added to the total before it."""
-    at = (cursor.sizes + document) & NON_NEGATIVE
+def _curve_of(cursor: Row) -> Curve:
+    """A loop keeps a tuple in registers, where it would read a record again after each store."""
+    return Curve(
+        cursor.sizes, cursor.factor, cursor.saturation, cursor.base, cursor.scale, cursor.words, cursor.is_grouped
+    )
+
+
+@helper
+def _gain(documents: Documents, curve: Curve, document: int, tf: int) -> float:
+    at = (curve.sizes + document) & NON_NEGATIVE
     size = 1.0 * documents.short_sizes[at] if documents.short_sizes[at] < LONG else 1.0 * documents.sizes[at]
-    gain = cursor.factor * tf / (cursor.saturation * tf + cursor.base + cursor.scale * size) + TRACE
-    work.words[slot] = work.words[old] | cursor.words
-    if cursor.is_grouped:
+    return curve.factor * tf / (curve.saturation * tf + curve.base + curve.scale * size) + TRACE
+
+
+@helper
+def _add_gain(work: Workspace, curve: Curve, gain: float, old: int, slot: int) -> None:
+    """Put a total with a gain in a slot. Of a group's gains, only the best is added to the total before it."""
+    work.words[slot] = work.words[old] | curve.words
+    if curve.is_grouped:
         work.totals[slot] = max(work.totals[old], work.before_group[old] + gain)
         work.before_group[slot] = work.before_group[old]
     else:
@@ -271,35 +297,44 @@ def _read_clause(
     least: float,
 ) -> int:
     """Add a clause's gains to the totals, of at least `least`, that it may raise to `needed`; return the new end."""
-    postings, picked, had_none = postings_of(lists, cursor), work.picked, end == 1
-    for block in blocks_of(cursor.at, cursor.stop):
-        layout, first = postings.layouts[block], postings.firsts[block] - cursor.origin - low
+    postings, picked, gains, had_none = postings_of(lists, cursor), work.picked, work.gains, end == 1
+    curve, origin, at, stop = _curve_of(cursor), cursor.origin + low, cursor.at, cursor.stop
+    for block in blocks_of(at, stop):
+        layout, first = postings.layouts[block], postings.firsts[block] - origin
         hopeful, size = max(needed - cursor.weight / _least_divisor(cursor, layout), least), 0
-        # The postings are picked first and without a branch, which would be mispredicted.
-        for i in within(block, cursor.at, cursor.stop if hopeful > 0 and not had_none else 0):
+        # Postings are sifted without a branch, which would be mispredicted: by the block's bound, then by their gain.
+        for i in within(block, at, stop if hopeful > 0 and not had_none else 0):
             place = (first + offset_in(postings.data, layout, i)) & NON_NEGATIVE
             picked[size & NON_NEGATIVE] = (place << BLOCK_BITS) | i
             size += work.totals[work.slots[place]] >= hopeful
-        for i in within(block, cursor.at, 0 if hopeful > 0 else cursor.stop):
+        for i in within(block, at, 0 if hopeful > 0 else stop):
             place = (first + offset_in(postings.data, layout, i)) & NON_NEGATIVE
             picked[size & NON_NEGATIVE] = (place << BLOCK_BITS) | i
             size += allowed[(low + place) & NON_NEGATIVE] if len(allowed) else 1
+        kept = 0
         for i in range(size):
             place, tf = (picked[i] >> BLOCK_BITS) & NON_NEGATIVE, tf_in(postings.data, layout, picked[i] & (BLOCK - 1))
+            gain = _gain(documents, curve, low + place, tf)
+            picked[kept & NON_NEGATIVE], gains[kept & NON_NEGATIVE] = place, gain
+            kept += work.totals[work.slots[place]] + gain >= needed
+        for i in range(kept):
+            place = picked[i] & NON_NEGATIVE
             old = work.slots[place]
             slot = work.slots[place] = (old + end * (old == 0)) & NON_NEGATIVE
             work.documents[slot] = low + place
-            _add_gain(documents, work, cursor, low + place, tf, old, slot)
+            _add_gain(work, curve, gains[i], old, slot)
             end += old == 0
     return end
 
 
 @helper
 def _seek_clause(lists: Lists, documents: Documents, work: Workspace, cursor: Row, end: int) -> None:
-    postings, found = postings_of(lists, cursor), work.picked
+    postings, found, curve = postings_of(lists, cursor), work.picked, _curve_of(cursor)
     for start in range(1, end, BATCH):
         batch = work.documents[start : min(start + BATCH, end)]
         find_all(postings, cursor.origin, cursor.at, cursor.stop, batch, found)
         for i in range(len(batch)):
             if found[i] != ABSENT:
-                _add_gain(documents, work, cursor, batch[i], tf_at(postings, found[i]), start + i, start + i)
+                _add_gain(
+                    work, curve, _gain(documents, curve, batch[i], tf_at(postings, found[i])), start + i, start + i
+                )
