@@ -11,7 +11,7 @@ from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
 from arsearch.compute.sets import distinct
 from arsearch.compute.strings import ABSENT
-from arsearch.indexing.channels import FORM, LENGTH_ROW, NO_CHANNEL, NO_SECOND, level_among, list_number
+from arsearch.indexing.channels import FORM, KEY_ROW, LENGTH_ROW, NO_SECOND, ROOT, TERM, list_number
 from arsearch.indexing.postings import (
     BLOCK,
     Postings,
@@ -28,6 +28,7 @@ from arsearch.indexing.postings import (
 )
 from arsearch.indexing.segment import Segment
 from arsearch.retrieval.matching.lists import Lists, Places
+from arsearch.retrieval.matching.pieces import content_pieces
 from arsearch.retrieval.matching.prefixes import pieces_starting_with
 from arsearch.retrieval.matching.reading import MAX_COUNT, Reader, count_occurrences
 from arsearch.retrieval.query.plan import PREFIX_ROW, SEARCHED_FIELDS, Plan
@@ -37,12 +38,13 @@ from arsearch.retrieval.query.resolving import Resolved
 def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, places: Places) -> list[Lists]:
     """Return the parts' lists with the plan's computed ones, whose places and df are filled in."""
     leaves, result = np.flatnonzero(plan.leaves["clause"] != ABSENT).tolist(), []
+    levels = [level for level in (FORM, TERM, ROOT) if level in resolved.context.indexed]
     for lists, part in zip(parts, resolved.context.fields.parts, strict=True):
         segment, packed, begin = part.segment, list[Postings](), BLOCK
         reader = Reader.of(segment, resolved.scopes, places, lists.part)
         stride = (BLOCK // segment.size + 3) * segment.size  # Whole lists, with room for the filling of a block.
         for leaf in leaves:
-            counts, clause = _counts(segment, reader, resolved, plan, leaf), plan.leaves["clause"][leaf]
+            counts, clause = _counts(segment, reader, levels, plan, leaf), plan.leaves["clause"][leaf]
             counts[part.deleted] = 0
             (documents,), origin = (counts != 0).nonzero(), len(packed) * stride
             packed.append(_packed(segment, documents, counts, origin))
@@ -60,8 +62,7 @@ def matching_pieces(segment: Segment, plan: Plan, keys: Array, word: np.void) ->
         if row == PREFIX_ROW:
             found.append(pieces_starting_with(segment, plan.keys, key))
         elif keys[key] != ABSENT:
-            (own,) = (segment.text.keys[row] == keys[key]).nonzero()
-            found.append(own[segment.text.kinds[own] == CONTENT_WORD])
+            found.append(content_pieces(segment, row, keys[key : key + 1]))
     return distinct(np.concatenate(found))
 
 
@@ -74,35 +75,40 @@ def tally(segment: Segment, channel: int, keys: Array) -> Array:
     return counts
 
 
-def _counts(segment: Segment, reader: Reader, resolved: Resolved, plan: Plan, number: int) -> Array:
-    """Count a leaf in each document: by the lists of a level where they can tell, and else by reading."""
+def _counts(segment: Segment, reader: Reader, levels: list[int], plan: Plan, number: int) -> Array:
+    """Count a leaf in each document: by the lists of the indexed levels where they can tell, and else by reading."""
     leaf = plan.leaves[number]
-    words = plan.words[leaf["first_word"] : leaf["end_word"]]
-    content, channel = words[words["is_stop"] == 0], level_among(resolved.context.indexed, FORM)
-    is_posted = (
-        leaf["scope"] == SEARCHED_FIELDS
-        or segment.is_searched[reader.scopes.reshape(-1, reader.fields)[leaf["scope"]]].all()
-    )
-    if channel == NO_CHANNEL or not is_posted or not len(content):
+    words, is_scoped = plan.words[leaf["first_word"] : leaf["end_word"]], leaf["scope"] != SEARCHED_FIELDS
+    content = [matching_pieces(segment, plan, reader.keys, word) for word in words if not word["is_stop"]]
+    is_posted = not is_scoped or segment.is_searched[reader.scopes.reshape(-1, reader.fields)[leaf["scope"]]].all()
+    if not (levels and content and is_posted):
         counts, unsure = np.zeros(segment.size, np.uint8), np.arange(segment.size)
+    elif len(words) > 1 or is_scoped:
+        counts, unsure = np.zeros(segment.size, np.uint8), _may_have(segment, levels[:1], content)
     else:
-        counts, unsure = _posted_counts(segment, channel, matching_pieces(segment, plan, reader.keys, content[0]))
-        for word in content[1:]:
-            counts *= _posted_counts(segment, channel, matching_pieces(segment, plan, reader.keys, word))[0] != 0
-        if len(words) > 1 or leaf["scope"] != SEARCHED_FIELDS:
-            (unsure,) = (counts != 0).nonzero()
+        counts, others = _count_by_keys(segment, levels[0], content[0])
+        unsure = _may_have(segment, levels[:2], [others]) if len(others) else others
     if len(unsure):
         count_occurrences(reader, plan, number, unsure, counts)
     return counts
 
 
-def _posted_counts(segment: Segment, channel: int, pieces: Array) -> tuple[Array, Array]:
-    """Count the pieces' keys in each document. Also return the documents where other pieces may add to that."""
-    keys = np.sort(segment.piece_keys(channel).take(pieces))
+def _may_have(segment: Segment, levels: list[int], words: list[Array]) -> Array:
+    """Return the documents that have, at each level, the key of one of each word's pieces."""
+    keys = ((level, distinct(segment.piece_keys(level).take(pieces))) for level in levels for pieces in words)
+    return np.logical_and.reduce([tally(segment, *own) != 0 for own in keys]).nonzero()[0]
+
+
+def _count_by_keys(segment: Segment, level: int, pieces: Array) -> tuple[Array, Array]:
+    """Count some pieces' keys in each document. Also return the other pieces that this counts, such as misspellings."""
+    keys = np.sort(segment.piece_keys(level).take(pieces))
     (starts,) = np.diff(keys, prepend=-1, append=-1).nonzero()
-    keys, sharing = keys[starts[:-1]], np.diff(starts)
-    shared = keys[sharing != segment.derived(_pieces_per_key, channel).take(keys)]
-    return tally(segment, channel, keys), (tally(segment, channel, shared) != 0).nonzero()[0] if len(shared) else shared
+    keys, sharing = keys[starts[:-1]], starts[1:] - starts[:-1]
+    others = keys[sharing != segment.derived(_pieces_per_key, level).take(keys)]
+    if len(others):
+        others = content_pieces(segment, KEY_ROW[level], others)
+        others = others[pieces.take(pieces.searchsorted(others), mode="clip") != others]
+    return tally(segment, level, keys), others
 
 
 def _pieces_per_key(segment: Segment, channel: int) -> Array:

@@ -14,6 +14,7 @@ from arsearch.compute.kernels import Array, Row, expect, helper, kernel
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.postings import last_at_most
 from arsearch.indexing.segment import Segment, StoredText, piece_at
+from arsearch.retrieval.matching.pieces import Buckets, pieces_by_key
 from arsearch.retrieval.matching.reading import Reader, is_in_scope, stands_in_phrase
 from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.tree import IN_ORDER
@@ -24,15 +25,8 @@ MIN_TOKENS = 100_000  # A smaller segment is quick enough to read.
 AHEAD = 12
 
 
-class Buckets(NamedTuple):
-    """Bucket `b` has `items[starts[b]:starts[b + 1]]`."""
-
-    starts: Array  # int32
-    items: Array  # int32
-
-
 class Positions(NamedTuple):
-    pieces: Buckets  # The places in the segment's `keys` of each key, which tell its pieces and its channels.
+    pieces: Buckets  # From `pieces_by_key`.
     positions: Buckets  # Of each piece that is a word.
 
 
@@ -56,41 +50,26 @@ def with_phrase(segment: Segment, reader: Reader, plan: Plan, leaf: int, documen
 
 
 def _positions(segment: Segment) -> Positions:
-    text, keys = segment.text, segment.text.keys.ravel()
+    text = segment.text
     expect(text.bounds.item(-1) * 2e-6)
-    by_key = Buckets(np.zeros(segment.keys.length + 2, np.int32), np.empty(len(keys), np.int32))
-    by_piece = Buckets(np.zeros(len(text.kinds) + 2, np.int32), np.empty(text.bounds.item(-1), np.int32))
-    _list_positions(text, segment.width, keys, Positions(by_key, by_piece))
-    return Positions(by_key, by_piece._replace(items=by_piece.items[: by_piece.starts[-1]]))
+    starts, items = np.zeros(len(text.kinds) + 2, np.int32), np.empty(text.bounds.item(-1), np.int32)
+    _list_positions(text, segment.width, starts, items)
+    return Positions(segment.derived(pieces_by_key), Buckets(starts, items[: starts[-1]]))
 
 
 @kernel
-def _list_positions(text: StoredText, width: int, keys: Array, lists: Positions) -> None:
-    """Two counting sorts. The first pass counts a bucket two places on, so the second leaves its start in place."""
-    for is_counting in (True, False):
-        for place in range(len(keys)):
-            if keys[place] != ABSENT:
-                _enter(lists.pieces, keys[place], place, is_counting)
-        for position in range(len(lists.positions.items)):
-            piece = piece_at(text, width, position)
-            if text.kinds[piece] >= pieces.STOP_WORD:
-                _enter(lists.positions, piece, position, is_counting)
-        if is_counting:
-            _accumulate(lists.pieces.starts)
-            _accumulate(lists.positions.starts)
-
-
-@helper
-def _accumulate(counts: Array) -> None:
-    for i in range(1, len(counts)):
-        counts[i] += counts[i - 1]
-
-
-@helper
-def _enter(buckets: Buckets, bucket: int, item: int, is_counting: bool) -> None:
-    if not is_counting:
-        buckets.items[buckets.starts[bucket + 1]] = item
-    buckets.starts[bucket + 1 + is_counting] += 1
+def _list_positions(text: StoredText, width: int, starts: Array, items: Array) -> None:
+    """A counting sort. It counts each piece two places on, so that placing its positions leaves its start in place."""
+    for position in range(len(items)):
+        piece = piece_at(text, width, position)
+        starts[piece + 2] += text.kinds[piece] >= pieces.STOP_WORD
+    for piece in range(1, len(starts)):
+        starts[piece] += starts[piece - 1]
+    for position in range(len(items)):
+        piece = piece_at(text, width, position)
+        if text.kinds[piece] >= pieces.STOP_WORD:
+            items[starts[piece + 1]] = position
+            starts[piece + 1] += 1
 
 
 @kernel
