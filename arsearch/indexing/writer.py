@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from arsearch.errors import ArsearchError, MissingIndexError
+from arsearch.errors import ArsearchError, InputError, MissingIndexError
 from arsearch.indexing import builder
 from arsearch.indexing.embedding import Embedding
 from arsearch.indexing.ledger import Ledger, read_ledger
@@ -36,6 +36,7 @@ from arsearch.sources import INDEX_MARKER
 MERGE_FACTOR = 4  # So many segments of about one size become one.
 SMALLEST_TIER_TOKENS = 2000
 MAX_DELETED_SHARE = 0.3
+MAX_FIELDS_SHOWN = 30
 
 
 class Writer:
@@ -47,6 +48,7 @@ class Writer:
         self.embedding: Embedding | None = None
         self.committed: Manifest | None = None  # Set once the commit is durable.
         self._ledger: Ledger | None = None
+        self._chooses_fields = False
 
     @property
     def ledger(self) -> Ledger:
@@ -61,6 +63,7 @@ class Writer:
 
     def configure(self, settings: Settings) -> None:
         """Adopt settings, this analyser and this format. Every segment must then be built anew."""
+        self._chooses_fields = settings.fields != self.manifest.settings.fields
         self.manifest = replace(self.manifest, settings=settings, analyser=analyser_fingerprint(), format=FORMAT)
 
     def embed_with(self, embedder: Embedder | None, keeps_vectors: bool = True) -> None:
@@ -90,6 +93,8 @@ class Writer:
         self.parts = [part for part in self.parts if part.documents]
         if embed := self.manifest.settings.embed:
             require_one_size(embed, {part.segment.vectors.dimensions for part in self.parts})
+        if self._chooses_fields:
+            _require_searched_field(self.parts, self.manifest.settings)
         while self.merges and (parts := _next_merge(self.parts)):
             self.rewrite(parts)
         if self._ledger and self._ledger.is_changed:
@@ -105,6 +110,14 @@ class Writer:
         self.committed = self.manifest
         mark_committed(self.folder)
         return Snapshot(self.folder, self.manifest, self.parts)
+
+
+def _require_searched_field(parts: list[Part], settings: Settings) -> None:
+    """A mistyped name would give an index that finds nothing."""
+    if parts and not any(part.segment.is_searched.any() for part in parts):
+        chosen = ", ".join(name for name, _ in settings.fields)
+        known = ", ".join(sorted({name for part in parts for name in part.segment.field_names})[:MAX_FIELDS_SHOWN])
+        raise InputError(f"no document has a field to search ({chosen}): the fields are {known}")
 
 
 def _next_merge(parts: list[Part]) -> list[Part]:

@@ -88,7 +88,7 @@ def test_chosen_fields_alone_are_searched_and_their_weights_decide(build):
     assert found(arsearch.open_index(index.path), "هدية") == "a"
 
 
-@pytest.mark.parametrize("fields", ["", "name^x", {"name": 0}, {"name": "3"}])
+@pytest.mark.parametrize("fields", ["", "name^x", {"name": 0}, {"name": "3"}, "nmae"])
 def test_a_bad_choice_of_fields_is_refused(fields, build):
     with pytest.raises(arsearch.InputError):
         build({"id": "a", "name": "ساعة", "text": "نص"}, fields=fields)
