@@ -26,6 +26,8 @@ DEFAULT_K1, DEFAULT_B = 1.0, 0.65
 COMMONNESS, LONG_QUERY = 0.1, 4
 # A word's prominence p, which already allows for its field's length, gives the factor p / (p + this).
 HALF_PROMINENCE = 32.0
+# A short field's cosine is far higher than a text's, so under the cosine it keeps this share of its weight.
+COSINE_FIELD_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,9 @@ def ranking_for(unit: str, model: str, settings: Settings) -> Ranking:
         raise InputError(f"unknown model {model!r}: choose from {', '.join(MODELS)}")
     is_cosine = model.lower() == "cosine"
     if unit.strip().lower() == ALL:
-        weights = {CHANNELS[channel].name: CHANNELS[channel].weight for channel in settings.channels}
+        shares = {Source.FIELD_WORDS: COSINE_FIELD_SHARE} if is_cosine else {}
+        channels = [CHANNELS[number] for number in settings.channels]
+        weights = {channel.name: channel.weight * shares.get(channel.source, 1) for channel in channels}
         return Ranking(_by_channel(weights), is_cosine, DEFAULT_K1, DEFAULT_B, True, 0 if is_cosine else LONG_QUERY)
     units = parse_units(unit)
     for name in units:
