@@ -12,6 +12,7 @@ from arsearch.compute.cache import cache_folder
 from arsearch.compute.kernels import pinned, used_recipes
 from arsearch.errors import StorageError
 from arsearch.index import Index
+from arsearch.retrieval.matching.positions import LISTING_COST, MIN_TOKENS
 from arsearch.retrieval.results.hits import hit_record
 
 WARMING_CHARACTERS, WARMED_FIELDS = 200, 8
@@ -36,8 +37,17 @@ def rehearse_searches(index: Index) -> None:
     words = [word for word in (document.text[:WARMING_CHARACTERS] if document else "").split() if word.isalpha()]
     word = max(words, key=len, default="كتاب")
     text = " ".join([*words[:8], word])
+    typo = f"{text[:-1]}ظ"
     index.search_many([word, text])
-    for query in (word, text, f'"{text}" -{word}ظ', f"{word[:4]}*", f"title:{word} root:{word}", f"+{word} ظغظغظ"):
+    for query in (
+        word,
+        text,
+        f'"{text}" -{word}ظ',
+        f"{word[:4]}*",
+        f"title:{word} root:{word}",
+        f"+{word} ظغظغظ",
+        typo,
+    ):
         hits = index.search(arsearch.parse_query(query))
         _ = hits.total, [hit_record(hit) for hit in hits], index.suggest(query), index.complete(query)
     for unit in index.units:
@@ -69,6 +79,15 @@ def _rehearse(scratch: Path) -> None:
     arsearch.noun_phrases(first.text)
     arsearch.extract_keyphrases(first.text, first.title)
     arsearch.build_index([first], scratch / "rules", tagger="rules").search(first.title)
+    _rehearse_positions(first.title, scratch / "long")
+
+
+def _rehearse_positions(phrase: str, folder: Path) -> None:
+    """Positions are listed only once phrases have read much of a long text."""
+    text = "كتاب نادر، " * MIN_TOKENS + phrase
+    with arsearch.build_index([{"id": "long", "text": text}], folder) as index:
+        for _ in range(LISTING_COST + 1):
+            index.search(arsearch.parse_query(f'"{phrase}"'))
 
 
 if __name__ == "__main__":

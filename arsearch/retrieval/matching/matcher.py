@@ -91,7 +91,7 @@ class Matcher:
 
     def look_up(self, part: int, leaves: list[int], documents: Array) -> tuple[Array, list[int]]:
         """Keep the documents that have those leaves which positions can decide; also return the other leaves."""
-        unread = []
+        unread: list[int] = []
         for leaf in leaves if len(documents) else ():
             found = with_phrase(self.parts[part].segment, self.reader(part), self.plan, leaf, documents)
             documents, unread = (documents, [*unread, leaf]) if found is None else (found, unread)

@@ -134,8 +134,10 @@ class Plan(NamedTuple):
 
     def copy(self) -> "Plan":
         """Return a plan with arrays of its own, and no spare rows."""
+        # As bytes, since numpy copies records field by field.
         queries, leaves, words, choices, needs, clauses = (
-            table[:size].copy() for table, size in zip(self[:-2], self.sizes.tolist(), strict=True)
+            np.frombuffer(bytearray(table[:size].tobytes()), table.dtype)
+            for table, size in zip(self[:-2], self.sizes.tolist(), strict=True)
         )
         data, offsets, slots, size = map(np.array, self.keys.trimmed(keep_slots=False))
         return Plan(

@@ -79,6 +79,7 @@ export default {
     corrected: ({ typed, searched }) => ["لم نجد ", typed, " في أي وثيقة، فبحثنا عن ", searched, "."],
     unknown_field: ({ field, fields }) => ["لا يوجد حقل باسم ", field, ". الحقول هي: ", fields],
     field_as_words: ({ field, fields }) => ["لا يوجد حقل باسم ", field, "، فبحثنا عنه بوصفه كلمة. الحقول هي: ", fields],
+    without_vectors: ({ reason }) => ["بحثنا بالكلمات وحدها دون المتجهات: ", reason],
   },
   nothing: "لم نجد ما يطابق بحثك",
   noMore: "لا نتائج في هذه الصفحة",

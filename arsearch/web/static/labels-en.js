@@ -70,6 +70,7 @@ export default {
     corrected: ({ typed, searched }) => ["No document has ", typed, ", so ", searched, " was searched."],
     unknown_field: ({ field, fields }) => ["There is no field ", field, ". The fields are: ", fields],
     field_as_words: ({ field, fields }) => ["There is no field ", field, ", so it was searched as a word. The fields are: ", fields],
+    without_vectors: ({ reason }) => ["Only words were searched, not vectors: ", reason],
   },
   nothing: "Nothing matches your search",
   noMore: "There are no results on this page",
