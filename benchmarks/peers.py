@@ -35,7 +35,7 @@ def read(path: Path) -> Iterator[tuple[str, str]]:
             yield record["_id"], f"{record.get('title', '')}\n{record['text']}"
 
 
-def _tantivy_analyser() -> Any:
+def tantivy_analyser() -> Any:
     from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
     builder = TextAnalyzerBuilder(Tokenizer.simple())
@@ -51,7 +51,7 @@ def build_tantivy(corpus: Path, folder: Path) -> None:
     for name, tokenizer in (("id", "raw"), ("text", "arabic")):
         fields.add_text_field(name, stored=True, tokenizer_name=tokenizer)
     index = tantivy.Index(fields.build(), str(folder))
-    index.register_tokenizer("arabic", _tantivy_analyser())
+    index.register_tokenizer("arabic", tantivy_analyser())
     writer = index.writer(1 << 30, os.cpu_count())
     for name, text in read(corpus):
         writer.add_document(tantivy.Document(id=name, text=text))
@@ -62,7 +62,7 @@ def build_tantivy(corpus: Path, folder: Path) -> None:
 def open_tantivy(folder: Path) -> Searcher:
     from tantivy import Index, Occur, Query
 
-    index, analyser = Index.open(str(folder)), _tantivy_analyser()
+    index, analyser = Index.open(str(folder)), tantivy_analyser()
     schema, searcher = index.schema, index.searcher()
 
     def search(text: str) -> Any:

@@ -12,22 +12,23 @@ from typing import NamedTuple
 import numpy as np
 
 import arsearch
-from arsearch.indexing.units import CHANNEL_NAMES, TERM
+from arsearch.indexing.channels import CHANNELS, TERM
 from arsearch.retrieval.request import Request
 from arsearch.sources import find_files, read_documents
 
 CANDIDATES = 100
-GRID = (0.0, 0.1, 0.25, 0.5, 0.8, 1.1, 1.5)
+GRID = (0.0, 0.1, 0.25, 0.5, 0.8, 1.1, 1.5, 2.5, 3.5)
 DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
 
 class Collection(NamedTuple):
     scores: np.ndarray  # [query, candidate, channel], at weight 1
     grades: np.ndarray  # [query, candidate]
+    shares: np.ndarray  # [query, candidate]: what it keeps of its score, which is less if it has just one word
     ideal: np.ndarray  # [query]
 
     def ndcg(self, weights: np.ndarray) -> float:
-        best = np.argsort(-(self.scores @ weights), axis=1, kind="stable")[:, :10]
+        best = np.argsort(-(self.scores @ weights) * self.shares, axis=1, kind="stable")[:, :10]
         return float(np.mean(np.take_along_axis(self.grades, best, 1) @ DISCOUNTS / self.ideal.clip(1e-9)))
 
 
@@ -44,18 +45,21 @@ def load(folder: Path, scratch: Path) -> tuple[Collection, np.ndarray]:
         judged.setdefault(query, {})[document] = int(grade)
     texts = {query.id: query.text for _, query in read_documents(find_files([folder / "queries.jsonl"]).files[0])}
     scores, grades = np.zeros((len(judged), CANDIDATES, len(channels))), np.zeros((len(judged), CANDIDATES))
+    shares = np.ones_like(grades)
     for number, (query, relevant) in enumerate(judged.items()):
         request = Request(engine, default, texts[query])
-        if documents := request.best(CANDIDATES)[1]:
-            parts = [engine.scores_of(channel, request.plan, documents) for channel in channels]
+        totals, documents = request.best(CANDIDATES)
+        if documents:
+            parts = [engine.scores_of(channel.scoring, request.located, documents) for channel in channels]
+            shares[number, : len(documents)] = totals / np.sum(parts, axis=0).clip(1e-9)
             scores[number, : len(documents)] = np.transpose(parts) / shipped
             grades[number, : len(documents)] = [relevant.get(engine.id_of(document), 0) for document in documents]
     ideal = [np.pad(sorted(relevant.values(), reverse=True), (0, 10))[:10] @ DISCOUNTS for relevant in judged.values()]
-    return Collection(scores, grades, np.array(ideal)), shipped
+    return Collection(scores, grades, shares, np.array(ideal)), shipped
 
 
 def tune(collections: list[Collection]) -> np.ndarray:
-    weights = np.ones(len(CHANNEL_NAMES))
+    weights = np.ones(len(CHANNELS))
     for channel in [channel for channel in range(len(weights)) if channel != TERM] * 3:
         trials = [np.where(np.arange(len(weights)) == channel, value, weights) for value in GRID]
         weights = max(trials, key=lambda trial: sum(collection.ndcg(trial) for collection in collections))
@@ -66,7 +70,7 @@ def main(folders: list[Path]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         collections, weights = zip(*(load(f, Path(scratch, str(n))) for n, f in enumerate(folders)), strict=True)
     rows = []
-    print(f"{'left out':<20} shipped  tuned on the others ({', '.join(CHANNEL_NAMES)})")
+    print(f"{'left out':<20} shipped  tuned on the others ({', '.join(channel.name for channel in CHANNELS)})")
     for folder, held_out in zip(folders, collections, strict=True):
         tuned = tune([collection for collection in collections if collection is not held_out])
         rows.append((held_out.ndcg(weights[0]), held_out.ndcg(tuned)))
