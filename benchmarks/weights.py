@@ -17,6 +17,7 @@ from arsearch.retrieval.request import Request
 from arsearch.sources import find_files, read_documents
 
 CANDIDATES = 100
+RANKED = [number for number, channel in enumerate(CHANNELS) if channel.weight]
 GRID = (0.0, 0.1, 0.25, 0.5, 0.8, 1.1, 1.5, 2.5, 3.5)
 DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
@@ -37,8 +38,8 @@ def load(folder: Path, scratch: Path) -> tuple[Collection, np.ndarray]:
     arsearch.index_files(folder / "corpus.jsonl", scratch)
     searcher = arsearch.open_index(scratch).searcher
     engine, default = searcher.engine, searcher.prepared("all", "bm25")
-    shipped = np.array(default.ranking.weights)
-    channels = [engine.prepare(default.ranking.only(channel)) for channel in default.ranking.channels]
+    shipped = np.array(default.ranking.weights)[RANKED]
+    channels = [engine.prepare(default.ranking.only(channel)) for channel in RANKED]
     judged: dict[str, dict[str, int]] = {}
     for row in (folder / "qrels/test.tsv").read_text().splitlines()[1:]:
         query, document, grade = row.split("\t")
@@ -53,15 +54,15 @@ def load(folder: Path, scratch: Path) -> tuple[Collection, np.ndarray]:
             parts = [engine.scores_of(channel.scoring, request.located, documents) for channel in channels]
             shares[number, : len(documents)] = totals / np.sum(parts, axis=0).clip(1e-9)
             scores[number, : len(documents)] = np.transpose(parts) / shipped
-            grades[number, : len(documents)] = [relevant.get(engine.id_of(document), 0) for document in documents]
+            grades[number, : len(documents)] = [relevant.get(engine.ids.text(document), 0) for document in documents]
     ideal = [np.pad(sorted(relevant.values(), reverse=True), (0, 10))[:10] @ DISCOUNTS for relevant in judged.values()]
     return Collection(scores, grades, shares, np.array(ideal)), shipped
 
 
 def tune(collections: list[Collection]) -> np.ndarray:
-    weights = np.ones(len(CHANNELS))
-    for channel in [channel for channel in range(len(weights)) if channel != TERM] * 3:
-        trials = [np.where(np.arange(len(weights)) == channel, value, weights) for value in GRID]
+    weights = np.ones(len(RANKED))
+    for place in [place for place, channel in enumerate(RANKED) if channel != TERM] * 3:
+        trials = [np.where(np.arange(len(weights)) == place, value, weights) for value in GRID]
         weights = max(trials, key=lambda trial: sum(collection.ndcg(trial) for collection in collections))
     return weights
 
@@ -70,7 +71,7 @@ def main(folders: list[Path]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         collections, weights = zip(*(load(f, Path(scratch, str(n))) for n, f in enumerate(folders)), strict=True)
     rows = []
-    print(f"{'left out':<20} shipped  tuned on the others ({', '.join(channel.name for channel in CHANNELS)})")
+    print(f"{'left out':<20} shipped  tuned on the others ({', '.join(CHANNELS[channel].name for channel in RANKED)})")
     for folder, held_out in zip(folders, collections, strict=True):
         tuned = tune([collection for collection in collections if collection is not held_out])
         rows.append((held_out.ndcg(weights[0]), held_out.ndcg(tuned)))
