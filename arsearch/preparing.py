@@ -79,15 +79,15 @@ def _rehearse(scratch: Path) -> None:
     arsearch.noun_phrases(first.text)
     arsearch.extract_keyphrases(first.text, first.title)
     arsearch.build_index([first], scratch / "rules", tagger="rules").search(first.title)
-    _rehearse_positions(first.title, scratch / "long")
+    _rehearse_reading(first.title, scratch / "long")
 
 
-def _rehearse_positions(phrase: str, folder: Path) -> None:
-    """Positions are listed only once phrases have read much of a long text."""
-    text = "كتاب نادر، " * MIN_TOKENS + phrase
-    with arsearch.build_index([{"id": "long", "text": text}], folder) as index:
-        for _ in range(LISTING_COST + 1):
-            index.search(arsearch.parse_query(f'"{phrase}"'))
+def _rehearse_reading(phrase: str, folder: Path) -> None:
+    """Positions are listed once phrases have read much text, and a prefix is read where its key has other words."""
+    text = "الطالب والطلاب، " * MIN_TOKENS + phrase
+    with arsearch.build_index([{"id": "long", "text": text}], folder, units="term") as index:
+        for query in ["طال*", *[f'"{phrase}"'] * 2 * LISTING_COST]:
+            index.search(arsearch.parse_query(query))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 
 from arsearch.compute.bits import pack, unpack
 from arsearch.compute.kernels import kernel, pinned
+from arsearch.compute.sets import flagged
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
 from arsearch.indexing.postings import BLOCK, concatenate, count_repeats, extremes, find_all, pack_postings, read_range
@@ -34,6 +35,14 @@ def test_a_table_that_was_filled_interpreted_is_read_compiled():
 def test_packed_integers_read_back(width, both_ways):
     values = np.random.default_rng(width).integers(0, 1 << width, 300, dtype=np.int32)
     assert unpack(pack(values, width), width, 17, 300).tolist() == values[17:].tolist()
+
+
+@pytest.mark.parametrize("size", [0, 1, 63, 64, 65, 1000])
+@pytest.mark.parametrize("density", [0, 0.02, 0.5, 1])
+def test_flags_are_listed_as_numpy_lists_them(size, density):
+    mask = np.random.default_rng(size).random(size) < density
+    with pinned(compiled=True):
+        assert flagged(mask).tolist() == np.flatnonzero(mask).tolist()
 
 
 def packed(values, count, end, lengths):

@@ -13,6 +13,7 @@ from arsearch.compute.kernels import pinned
 from arsearch.indexing.schema.folding import collation_key
 from arsearch.retrieval import request
 from arsearch.retrieval.matching import positions
+from arsearch.retrieval.ranking import scoring
 
 
 @pytest.fixture
@@ -90,6 +91,40 @@ def test_every_way_to_the_best_matches_gives_the_head_of_the_whole_ranking(
             monkeypatch.setattr(positions, name, 1e-6)
         assert [ranking(index.search(query, 5)) for query in queries] == whole
         assert list(map(ranking, index.search_many(queries, 5))) == whole
+
+
+@pytest.mark.parametrize("window", [4, 16])
+def test_the_size_of_a_window_changes_no_ranking(window, changed, monkeypatch):
+    rng = random.Random(window)
+    index, _ = changed(rng, 100)
+    queries = [" ".join(rng.sample(trees.CONTENT, rng.randint(1, 4))) for _ in range(20)]
+    queries += [parse_query(f"+{query}") for query in queries[:10]]
+    whole = [ranking(index.search(query, len(index))[:3]) for query in queries]
+    monkeypatch.setattr(scoring, "WINDOW", window)
+    with pinned(compiled=False):
+        assert [ranking(index.search(query, 3)) for query in queries] == whole
+
+
+def test_a_sorted_page_of_many_matches_is_the_head_of_them_all(build):
+    rng = random.Random(5)
+    with pinned(compiled=True):
+        index = build(
+            *(
+                {
+                    "id": f"d{i}",
+                    "text": " ".join(rng.sample(trees.CONTENT, 4)),
+                    "year": rng.randrange(60),
+                    "shelf": i % 2,
+                }
+                for i in range(2000)
+            )
+        )
+        index.delete(f"d{i}" for i in range(0, 2000, 7))
+        for sort, sign in (("year", 1), ("-year", -1), ("shelf", 1)):
+            for _ in range(10):
+                query = " ".join(rng.sample(trees.CONTENT, rng.randint(1, 3)))
+                hits = sorted(index.search(query, 2000), key=lambda hit: sign * hit.metadata[sort.lstrip("-")])
+                assert ranking(index.search(query, 5, sort=sort, match="any")) == ranking(hits[:5])
 
 
 def test_groups_and_several_sort_keys_agree_with_python(changed):

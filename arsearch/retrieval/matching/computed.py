@@ -3,13 +3,14 @@
 From then on it is a list like any other, to be intersected and scored.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 
 from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
-from arsearch.compute.sets import distinct
+from arsearch.compute.sets import distinct, flagged
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.channels import FORM, KEY_ROW, LENGTH_ROW, NO_SECOND, ROOT, TERM, list_number
 from arsearch.indexing.postings import (
@@ -30,7 +31,7 @@ from arsearch.indexing.segment import Segment
 from arsearch.retrieval.matching.lists import Lists, Places
 from arsearch.retrieval.matching.pieces import content_pieces
 from arsearch.retrieval.matching.prefixes import pieces_starting_with
-from arsearch.retrieval.matching.reading import MAX_COUNT, Reader, count_occurrences
+from arsearch.retrieval.matching.reading import MAX_COUNT, Reader, count_occurrences, count_pieces
 from arsearch.retrieval.query.plan import PREFIX_ROW, SEARCHED_FIELDS, Plan
 from arsearch.retrieval.query.resolving import Resolved
 
@@ -46,7 +47,7 @@ def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, 
         for leaf in leaves:
             counts, clause = _counts(segment, reader, levels, plan, leaf), plan.leaves["clause"][leaf]
             counts[part.deleted] = 0
-            (documents,), origin = (counts != 0).nonzero(), len(packed) * stride
+            documents, origin = flagged(counts != 0), len(packed) * stride
             packed.append(_packed(segment, documents, counts, origin))
             places.lists[lists.part, clause] = origin, begin, begin + len(documents)
             plan.clauses["df"][clause] += len(documents)
@@ -87,7 +88,9 @@ def _counts(segment: Segment, reader: Reader, levels: list[int], plan: Plan, num
         counts, unsure = np.zeros(segment.size, np.uint8), _may_have(segment, levels[:1], content)
     else:
         counts, others = _count_by_keys(segment, levels[0], content[0])
-        unsure = _may_have(segment, levels[:2], [others]) if len(others) else others
+        if len(others):
+            count_pieces(reader, content[0], _may_have(segment, levels[:2], [others]), counts)
+        return counts
     if len(unsure):
         count_occurrences(reader, plan, number, unsure, counts)
     return counts
@@ -96,14 +99,14 @@ def _counts(segment: Segment, reader: Reader, levels: list[int], plan: Plan, num
 def _may_have(segment: Segment, levels: list[int], words: list[Array]) -> Array:
     """Return the documents that have, at each level, the key of one of each word's pieces."""
     keys = ((level, distinct(segment.piece_keys(level).take(pieces))) for level in levels for pieces in words)
-    return np.logical_and.reduce([tally(segment, *own) != 0 for own in keys]).nonzero()[0]
+    return flagged(functools.reduce(np.logical_and, (tally(segment, *own) != 0 for own in keys)))
 
 
 def _count_by_keys(segment: Segment, level: int, pieces: Array) -> tuple[Array, Array]:
     """Count some pieces' keys in each document. Also return the other pieces that this counts, such as misspellings."""
-    keys = np.sort(segment.piece_keys(level).take(pieces))
-    (starts,) = np.diff(keys, prepend=-1, append=-1).nonzero()
-    keys, sharing = keys[starts[:-1]], starts[1:] - starts[:-1]
+    repeated = np.sort(segment.piece_keys(level).take(pieces))
+    keys = distinct(repeated)
+    sharing = repeated.searchsorted(keys, "right") - repeated.searchsorted(keys)
     others = keys[sharing != segment.derived(_pieces_per_key, level).take(keys)]
     if len(others):
         others = content_pieces(segment, KEY_ROW[level], others)

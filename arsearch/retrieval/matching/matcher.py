@@ -4,12 +4,11 @@ The condition that can narrow the documents most lists them, and the others only
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from arsearch.compute.kernels import Array
-from arsearch.compute.strings import ABSENT
+from arsearch.compute.sets import flagged
 from arsearch.indexing.channels import CHANNELS, TERM, Source
 from arsearch.retrieval.matching.filters import passing
 from arsearch.retrieval.matching.lists import Lists, Places
@@ -17,11 +16,17 @@ from arsearch.retrieval.matching.positions import with_phrase
 from arsearch.retrieval.matching.reading import Reader, having
 from arsearch.retrieval.matching.sets import intersection, union
 from arsearch.retrieval.query.filters import OneOf, Within
-from arsearch.retrieval.query.plan import CLAUSES, LEAVES, Plan
+from arsearch.retrieval.query.plan import LEAVES, Plan
 from arsearch.retrieval.query.resolving import Conjunction, Resolved, Scored
 from arsearch.retrieval.query.tree import AllOf, AnyOf, Node, Not
 
-_IS_WITHIN_TERM = np.array([c.source is not Source.WORDS and c.column == CHANNELS[TERM].column for c in CHANNELS])
+# Masks of channels. Beside the terms' lists, those of phrases and of fields' terms can add no document.
+_EVERY_CHANNEL = -1
+_BEYOND_TERM = sum(
+    1 << number
+    for number, own in enumerate(CHANNELS)
+    if own.source is Source.WORDS or own.column != CHANNELS[TERM].column
+)
 
 
 def is_sparse(condition: Node) -> bool:
@@ -38,22 +43,30 @@ class Matcher:
         self.resolved, self.plan, self.places, self.lists = resolved, plan, places, lists
         self.parts, self._reads_text = resolved.context.fields.parts, reads_text
         self._readers: dict[int, Reader] = {}
+        self._flags: dict[int, Array] = {}
+
+    @property
+    def is_sparse(self) -> bool:
+        return any(map(is_sparse, self.resolved.conditions))
 
     def documents(self, part: int) -> Array:
         """Return a part's live matches."""
-        return self.select(part, self.resolved.conditions)
+        return self.select(part, self.resolved.conditions) if self.is_sparse else flagged(self.flags(part))
+
+    def flags(self, part: int) -> Array:
+        """Flag a part's live matches. Unless the query is sparse, that is cheaper than to list them."""
+        if part not in self._flags:
+            self._flags[part] = self.allowed(part, self.resolved.conditions)
+        return self._flags[part]
 
     def count(self, part: int) -> int:
-        conditions = self.resolved.conditions
-        if any(map(is_sparse, conditions)):
-            return len(self.documents(part))
-        return int(np.count_nonzero(self.allowed(part, conditions)))
+        return len(self.documents(part)) if self.is_sparse else int(np.count_nonzero(self.flags(part)))
 
     def select(self, part: int, conditions: Sequence[Node]) -> Array:
         """Return the live documents that meet all the conditions."""
         ordered = sorted(conditions, key=lambda condition: not is_sparse(condition))
         if not ordered or not is_sparse(ordered[0]):
-            return self.allowed(part, ordered).nonzero()[0]
+            return flagged(self.allowed(part, ordered))
         return self.keep(part, ordered[1:], self._list(part, ordered[0]))
 
     def keep(self, part: int, conditions: Sequence[Node], documents: Array) -> Array:
@@ -113,7 +126,7 @@ class Matcher:
             return self._conjunction(part, condition.number, None)
         if isinstance(condition, AllOf):
             return self.select(part, condition.nodes)
-        return self._mask(part, condition).nonzero()[0]
+        return flagged(self._mask(part, condition))
 
     def _keep(self, part: int, condition: Node, documents: Array) -> Array:
         match condition:
@@ -135,7 +148,8 @@ class Matcher:
             case OneOf() | Within():
                 return passing(self.parts[part].segment, condition)
             case Scored():
-                return union(self.lists[part], self.plan, self.places, self._scoring_clauses[condition.by_plain_word])
+                units = _BEYOND_TERM if TERM in self.resolved.context.ranked else _EVERY_CHANNEL
+                return union(self.lists[part], self.plan, self.places, units, condition.by_plain_word)
             case Not():
                 return ~self._mask(part, condition.node)
             case AllOf() if not is_sparse(condition):
@@ -147,15 +161,6 @@ class Matcher:
             else:
                 mask |= self._mask(part, child)
         return mask
-
-    @cached_property
-    def _scoring_clauses(self) -> tuple[Array, Array]:
-        """All the clauses that rank, and those of plain words, less the ones that can add no document."""
-        clauses = self.plan.clauses[: self.plan.sizes.item(CLAUSES)]
-        ranks = (clauses["count"] > 0) & (clauses["df"] > 0)
-        if TERM in self.resolved.context.ranked:
-            ranks &= ~_IS_WITHIN_TERM[clauses["unit"]] | (clauses["first"] == ABSENT)
-        return ranks.nonzero()[0], (ranks & (clauses["is_loose"] != 0)).nonzero()[0]
 
 
 def _without(documents: Array, some: Array) -> Array:

@@ -12,6 +12,7 @@ from arsearch.analysis import pieces
 from arsearch.compute.intrinsics import prefetch
 from arsearch.compute.kernels import Array, Row, expect, helper, kernel
 from arsearch.compute.strings import ABSENT
+from arsearch.indexing.channels import FORM, LENGTH_ROW
 from arsearch.indexing.postings import last_at_most
 from arsearch.indexing.segment import Segment, StoredText, piece_at
 from arsearch.retrieval.matching.pieces import Buckets, pieces_by_key
@@ -20,7 +21,7 @@ from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.tree import IN_ORDER
 
 # In tokens read: the cost of listing a token's position, and of trying the positions that one posting stands for.
-LISTING_COST, POSTING_COST = 8, 50
+LISTING_COST, POSTING_COST = 5, 50
 MIN_TOKENS = 100_000  # A smaller segment is quick enough to read.
 AHEAD = 12
 
@@ -41,9 +42,11 @@ def with_phrase(segment: Segment, reader: Reader, plan: Plan, leaf: int, documen
     if size < MIN_TOKENS or reading < POSTING_COST * len(documents):
         return None
     spent = segment.derived(_Spent)
-    spent.tokens += reading
     if spent.tokens < LISTING_COST * size:
-        return None
+        # Long documents are the likeliest candidates, so the mean would count far too few.
+        spent.tokens += segment.contents.lengths[LENGTH_ROW[FORM]].take(documents).sum()
+        if spent.tokens < LISTING_COST * size:
+            return None
     flags = np.zeros(segment.size, bool)
     is_done = _flag_having(reader, segment.derived(_positions), plan, leaf, int(reading / POSTING_COST), flags)
     return documents.compress(flags.take(documents)) if is_done else None

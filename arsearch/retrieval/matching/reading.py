@@ -64,6 +64,26 @@ def count_occurrences(reader: Reader, plan: Plan, leaf: int, documents: Array, c
     _read(reader, plan, leaf, documents, len(documents), counts)
 
 
+def count_pieces(reader: Reader, wanted: Array, documents: Array, counts: Array) -> None:
+    """The same for one word in the searched fields, given all its pieces: many times quicker for a prefix."""
+    _expect_reading(reader, documents)
+    is_wanted = np.zeros(len(reader.text.kinds), bool)
+    is_wanted[wanted] = True
+    _count_wanted(reader, is_wanted, documents, counts)
+
+
+@kernel
+def _count_wanted(reader: Reader, is_wanted: Array, documents: Array, counts: Array) -> None:
+    text = reader.text
+    for i in range(len(documents)):
+        _fetch_ahead(reader, documents, i)
+        count = 0
+        for span in range(text.first_spans[documents[i]], text.first_spans[documents[i] + 1]):
+            for position in range(text.bounds[span], text.bounds[span + 1] * reader.scopes[text.field_of[span]]):
+                count += is_wanted[piece_at(text, reader.width, position)]
+        counts[documents[i]] = min(count, MAX_COUNT)
+
+
 def _expect_reading(reader: Reader, documents: Array) -> None:
     expect(len(documents) * int(reader.text.bounds[-1]) / len(reader.text.first_spans) * 2e-6)
 

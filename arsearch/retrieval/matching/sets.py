@@ -37,12 +37,12 @@ def intersection(lists: Lists, plan: Plan, places: Places, conjunction: int, amo
     return documents[: _intersect(lists, plan, places, conjunction, documents, count, _local.flags)]
 
 
-def union(lists: Lists, plan: Plan, places: Places, clauses: Array) -> Array:
-    """Flag the documents that are in the list of any of the clauses."""
+def union(lists: Lists, plan: Plan, places: Places, units: int, only_loose: bool) -> Array:
+    """Flag the documents in any list that ranks: a computed one, or a stored one whose unit has a bit in `units`."""
     mask = np.zeros(lists.documents, bool)
     if not mode.compiled:
-        expect(int(plan.clauses["df"][clauses].sum()) * 1e-6)
-    _flag(lists, plan, places, clauses, mask)
+        expect(int(plan.clauses["df"][: plan.sizes[CLAUSES]].sum()) * 1e-6)
+    _flag(lists, plan, places, units, only_loose, mask)
     return mask
 
 
@@ -168,6 +168,9 @@ def _flag_list(postings: Postings, place: Row, flags: Array) -> None:
 
 
 @kernel
-def _flag(lists: Lists, plan: Plan, places: Places, clauses: Array, mask: Array) -> None:
-    for clause in clauses:
-        _flag_list(postings_of(lists, plan.clauses[clause]), places.lists[lists.part][clause], mask)
+def _flag(lists: Lists, plan: Plan, places: Places, units: int, only_loose: bool, mask: Array) -> None:
+    for number in range(plan.sizes[CLAUSES]):
+        clause = plan.clauses[number]
+        is_wanted = (clause.first == ABSENT or (units >> clause.unit) & 1) and (clause.is_loose or not only_loose)
+        if is_wanted and clause.count > 0 and clause.df > 0:
+            _flag_list(postings_of(lists, clause), places.lists[lists.part][number], mask)

@@ -1,8 +1,8 @@
 """Find a segment's best documents, by block-max MaxScore. The result is exactly that of scoring them all.
 
 Documents are taken a *window* at a time, and clauses by falling weight per posting. A document with a total so far
-is a *candidate*. Once k documents are known, a candidate is dropped as soon as its total, with the most that the
-remaining clauses can add, falls short of the k-th score; and a clause admits no new one that could not reach it.
+is a *candidate*. Once k documents are known to reach some score, a candidate is dropped as soon as its total, with the
+most that the remaining clauses can add, falls short of that; and a clause admits no new one that could not reach it.
 Each clause is *read* through, or *sought* for each candidate, whichever is cheaper. Where the matches are already
 known, they are the only candidates.
 """
@@ -32,9 +32,9 @@ from arsearch.retrieval.query.plan import Plan, record
 from arsearch.retrieval.ranking.best import Heap, Ids, offer
 from arsearch.retrieval.ranking.weights import Scorer, cosine_idf, is_scored
 
-# Windows start small, so that there is soon a k-th score to prune with.
-FIRST_WINDOW, FIRST_LISTED, GROWTH, MAX_WINDOW = 512, 64, 4, 32_768
-DROP_COST = 1  # In postings read, for each candidate.
+WINDOW = 32_768
+# In postings read, for each candidate: to drop the hopeless ones, and to learn a k-th score from them.
+DROP_COST, REACH_COST = 1, 0.5
 # Every match adds at least this, so a total of 0 means unseen. It rounds to 0 in a score.
 TRACE = 1e-200
 # Bounds are compared with this much slack, which covers the rounding of scores.
@@ -44,9 +44,9 @@ LONG = 255
 # A clause's list in the segment. The window has its postings from `at` up to `stop`, and `next` is the document after
 # those. `sizes` is where its channel's start. A posting adds factor × tf / (saturation × tf + base + scale × size),
 # which is at most weight / (1 + base / tf + slope × length / tf). `bound` is the most that this cursor and all later
-# ones add in the window.
+# ones add in the window, and `later_words` has their words.
 CURSOR = record(
-    "first origin at stop end next sizes words is_grouped opens_group",
+    "first origin at stop end next sizes words later_words is_grouped opens_group",
     "weight factor saturation base scale slope bound",
 )
 
@@ -95,7 +95,7 @@ class Workspace(NamedTuple):
     @classmethod
     def new(cls, clauses: int, documents: int) -> "Workspace":
         cursors, picked = np.empty(clauses + 1, CURSOR), np.empty(BATCH, np.int64)
-        by_slot = (np.zeros(MAX_WINDOW + 2, kind) for kind in (np.int64, np.float64, np.int16, np.float64))
+        by_slot = (np.zeros(WINDOW + 2, kind) for kind in (np.int64, np.float64, np.int16, np.float64))
         return cls(cursors, picked, np.empty(BLOCK), np.zeros(documents, np.uint16), *by_slot)
 
 
@@ -112,31 +112,31 @@ def offer_documents(
 ) -> int:
     """Offer a segment's documents to a heap that has `size` so far; return the new size.
 
-    A document with just one word keeps a `share` of its score, which leaves every bound true.
+    A document with just one word keeps a `share` of its score.
     """
-    done, width = 0, FIRST_LISTED if among.is_listed else FIRST_WINDOW
-    width = width if size < len(heap.scores) - 1 else MAX_WINDOW
+    done, k = 0, len(heap.scores) - 1
     while True:
-        low, high = _next_window(lists, among, cursors, done, width)
+        low, high = _next_window(lists, among, cursors, done)
         if low >= lists.documents:
             return size
         threshold, end = _threshold(heap, size), 1
-        _enter_window(lists, cursors, high, threshold > 0)
-        for document in among.listed[done : done + width]:
+        _enter_window(lists, cursors, high)
+        for document in among.listed[done : done + WINDOW]:
             work.slots[(document - low) & NON_NEGATIVE], work.documents[end] = end, document
             work.totals[end], work.words[end] = TRACE, 0
             end += 1
         done += end - 1
-        end = _add_clauses(lists, documents, among, work, cursors, low, end, threshold)
+        end = _add_clauses(lists, documents, among, work, cursors, low, end, threshold, k * (size < k), share)
+        # An offer costs far more than a look, above all when it ties.
+        threshold = max(threshold, _reached(work, end, k, share))
         # Backwards, because ids often rise with document numbers, and then few ties are taken.
         for slot in range(end - 1, 0, -1):
             work.slots[(work.documents[slot] - low) & NON_NEGATIVE] = 0
             if work.totals[slot] >= threshold:
-                score = work.totals[slot] * (1.0 if work.words[slot] & (work.words[slot] - 1) else share)
+                score = _score(work, slot, share)
                 if score >= threshold:
                     size = offer(heap, documents.ids, size, score, documents.first + work.documents[slot])
-                    threshold = _threshold(heap, size)
-        width = min(GROWTH * width, MAX_WINDOW)
+                    threshold = max(threshold, _threshold(heap, size))
 
 
 @helper
@@ -176,21 +176,21 @@ def open_cursors(scorer: Scorer, lists: Lists, plan: Plan, places: Places, query
 
 
 @helper
-def _next_window(lists: Lists, among: Among, cursors: Array, done: int, width: int) -> tuple[int, int]:
-    """Return the range of `width` documents from the next that has a clause, or as far as so many more listed ones."""
+def _next_window(lists: Lists, among: Among, cursors: Array, done: int) -> tuple[int, int]:
+    """Return the documents' range: from the next that has a clause, or as far as a window's worth of listed ones."""
     low = high = lists.documents
     if among.is_listed:
-        high = among.listed[done + width] if done + width < len(among.listed) else high
+        high = among.listed[done + WINDOW] if done + WINDOW < len(among.listed) else high
         return 0 if done < len(among.listed) else low, high
     for i in range(len(cursors) - 1):
         low = min(low, cursors[i].next)
-    return low, min(low + width, high)
+    return low, min(low + WINDOW, high)
 
 
 @helper
-def _enter_window(lists: Lists, cursors: Array, high: int, needs_bounds: bool) -> None:
+def _enter_window(lists: Lists, cursors: Array, high: int) -> None:
     """Give each cursor its postings below `high`, and its bound."""
-    bound = after_group = 0.0
+    bound, after_group, words = 0.0, 0.0, 0
     for i in range(len(cursors) - 2, -1, -1):
         cursor = cursors[i]
         cursor.at = cursor.stop
@@ -201,11 +201,12 @@ def _enter_window(lists: Lists, cursors: Array, high: int, needs_bounds: bool) -
             else:
                 cursor.stop = seek(postings, origin + high, cursor.at)
                 cursor.next = value_at(postings, cursor.stop) - origin
-            divisor = np.inf if needs_bounds else 1.0
-            for block in blocks_of(cursor.at, cursor.stop if needs_bounds else 0):
+            divisor = np.inf
+            for block in blocks_of(cursor.at, cursor.stop):
                 divisor = min(divisor, _least_divisor(cursor, postings.layouts[block]))
             bound = max(bound, after_group + cursor.weight / divisor)
-        cursor.bound = bound
+            words |= cursor.words
+        cursor.bound, cursor.later_words = bound, words
         if cursor.opens_group or not cursor.is_grouped:
             after_group = bound
 
@@ -226,12 +227,19 @@ def _add_clauses(
     low: int,
     end: int,
     threshold: float,
+    wanted: int,
+    share: float,
 ) -> int:
     """Score a window whose candidates have the slots up to `end`; return where those that are left end."""
     least = TRACE if among.is_listed else 0.0
     for number in range(len(cursors) - 1):
         cursor = cursors[number]
-        needed, postings = max(threshold - cursor.bound, least), cursor.stop - cursor.at
+        postings = cursor.stop - cursor.at
+        if wanted and postings > REACH_COST * end:
+            threshold = max(threshold, _reached(work, end, wanted, share))
+        if cursor.bound * _share_kept(cursor.later_words, share) < threshold:
+            least = TRACE
+        needed = max(threshold - cursor.bound, least)
         # To drop candidates pays only if it may let the clause be sought.
         if needed > TRACE and postings > DROP_COST * end and (cursor.opens_group or not cursor.is_grouped):
             end = _drop_below(work, low, end, needed)
@@ -245,6 +253,28 @@ def _add_clauses(
             needed = threshold - cursors[number + 1].bound
             end = _read_clause(lists, documents, among.allowed, work, cursor, low, end, needed, least)
     return end
+
+
+@helper
+def _reached(work: Workspace, end: int, wanted: int, share: float) -> float:
+    """Return a score that so many candidates already have: deal them into hands, and take the worst hand's best."""
+    least = np.inf if 0 < wanted < end else 0.0
+    for hand in range(1, wanted + 1 if least else 0):
+        best = 0.0
+        for slot in range(hand, end, wanted):
+            best = max(best, _score(work, slot & NON_NEGATIVE, share))
+        least = min(least, best)
+    return least * SLACK
+
+
+@helper
+def _score(work: Workspace, slot: int, share: float) -> float:
+    return work.totals[slot] * _share_kept(work.words[slot], share)
+
+
+@helper
+def _share_kept(words: int, share: float) -> float:
+    return 1.0 if words & (words - 1) else share
 
 
 @helper

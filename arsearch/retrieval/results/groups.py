@@ -62,7 +62,7 @@ def _keys(engine: Engine, name: str | None) -> list[Array]:
     if field is None:
         return [np.full(segment.size, MISSING) for segment in engine.segments]
     if field.name != PARENT or book is None:
-        return order_of(engine, field)
+        return [order.numbers for order in order_of(engine, field)]
     # A passage of a page goes under the page's book. The two fields' numbers are kept apart by their parity.
-    pairs = zip(order_of(engine, field), order_of(engine, book), strict=True)
+    pairs = zip(*([order.numbers for order in order_of(engine, own)] for own in (field, book)), strict=True)
     return [np.where(books == MISSING, 2 * parents, 2 * books + 1) for parents, books in pairs]

@@ -1,10 +1,12 @@
 """Give each document one number for its value of a field, by which all of a snapshot's documents compare."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from arsearch.compute.kernels import Array
+from arsearch.compute.sets import flagged
 from arsearch.indexing.schema.columns import Column
 from arsearch.indexing.schema.dates import YEAR
 from arsearch.indexing.schema.values import Kind
@@ -13,9 +15,34 @@ from arsearch.retrieval.fields import Field
 from arsearch.retrieval.ranking.engine import Engine
 
 MISSING = np.inf
+GROWTH = 4
 
 
-def order_of(engine: Engine, field: Field, is_descending: bool = False) -> list[Array]:
+class Order:
+    """Each document's number, in one part."""
+
+    def __init__(self, numbers: Array) -> None:
+        self.numbers = numbers
+
+    @cached_property
+    def _queue(self) -> tuple[Array, Array]:
+        documents = self.numbers.argsort()
+        return documents, self.numbers[documents]
+
+    def leading(self, flags: Array, k: int) -> Array:
+        """Return some flagged documents, with the first k and all that tie. If many are flagged, few are looked at."""
+        count = int(np.count_nonzero(flags))
+        stop = k * len(flags) // max(count, 1)
+        while (depth := GROWTH * stop + 1) < count:
+            documents, numbers = self._queue
+            stop = numbers.searchsorted(numbers[depth], "right")
+            found = documents[:stop].compress(flags.take(documents[:stop])) if stop < count else documents[:0]
+            if len(found) >= k:
+                return np.sort(found)
+        return flagged(flags)
+
+
+def order_of(engine: Engine, field: Field, is_descending: bool = False) -> list[Order]:
     """Return each part's numbers, least first. Of several values the first in that order counts; none comes last."""
     return engine.derived(_order, field, is_descending)
 
@@ -25,7 +52,7 @@ def value_orders(segment: Segment, field: Field) -> list[tuple[Any, ...]]:
     return segment.derived(_value_orders, field.identity)
 
 
-def _order(engine: Engine, field: Field, is_descending: bool) -> list[Array]:
+def _order(engine: Engine, field: Field, is_descending: bool) -> list[Order]:
     columns = [field.column(segment) for segment in engine.segments]
     if all(column is None or column.is_numeric for column in columns):
         # These need no common numbering, so a commit leaves the older segments' as they are.
@@ -43,7 +70,7 @@ def _value_orders(segment: Segment, field: Field) -> list[tuple[Any, ...]]:
     return [value.order(field.is_month_first) for value in column.values] if column else []
 
 
-def _numeric_order(segment: Segment, field: Field, is_descending: bool) -> Array:
+def _numeric_order(segment: Segment, field: Field, is_descending: bool) -> Order:
     column, numbers = field.column(segment), np.zeros(0)
     if column:
         moments = column.moments(field.is_month_first)
@@ -51,8 +78,8 @@ def _numeric_order(segment: Segment, field: Field, is_descending: bool) -> Array
     return _by_document(segment, column, numbers, is_descending)
 
 
-def _by_document(segment: Segment, column: Column | None, numbers: Array, is_descending: bool) -> Array:
+def _by_document(segment: Segment, column: Column | None, numbers: Array, is_descending: bool) -> Order:
     order = np.full(segment.size, MISSING)
     if column:
         np.minimum.at(order, column.documents, (-numbers if is_descending else numbers)[column.codes])
-    return order
+    return Order(order)
