@@ -21,9 +21,8 @@ from arsearch.retrieval.query.tree import NOTHING, Node, Plain, Query, Words, as
 from arsearch.retrieval.query.words import Word, words_of
 from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked, allowed
 
-# Up to this many tokens, a phrase's candidates are all read before they are scored. Past it the best are read first.
-FEW_TOKENS = 20_000
-SHORTLIST_GROWTH = 8
+# A phrase's best candidates are read first, if that is cheaper: to shortlist one costs as much as to read these tokens.
+SHORTLIST_COST, SHORTLIST_GROWTH = 500, 8
 
 
 class Request:
@@ -162,11 +161,11 @@ class Request:
         documents = matcher.keep(part, others, matcher.candidates(part, MAIN_CONJUNCTION).copy())
         if leaves:
             documents, leaves = matcher.look_up(part, leaves, documents)
-        if not leaves or len(documents) <= k or len(documents) * self.engine.segments[part].mean_tokens <= FEW_TOKENS:
-            return matcher.read(part, leaves, documents)
-        found, done, depth = documents[:0], 0, k
-        while len(found) < k and done < len(documents):
-            depth *= SHORTLIST_GROWTH
+        tokens, found, done, depth = self.engine.segments[part].mean_tokens, documents[:0], 0, k * SHORTLIST_GROWTH
+        while len(found) < k:
+            if not leaves or depth * (tokens + SHORTLIST_COST) >= len(documents) * tokens:
+                return matcher.read(part, leaves, documents)
             best = self.engine.best_in_part(self.prepared.scoring, located, part, documents, depth)
-            found, done = np.append(found, matcher.read(part, leaves, best[done:], k - len(found))), depth
+            found = np.append(found, matcher.read(part, leaves, best[done:], k - len(found)))
+            done, depth = depth, depth * SHORTLIST_GROWTH
         return np.sort(found)

@@ -77,16 +77,16 @@ def test_an_operator_never_adds_hits_and_only_a_plus_frees_plain_words(changed):
         assert {hit.id for hit in index.search(plain, 100, sort="year", strict=True)} == each
 
 
-@pytest.mark.parametrize(("few_tokens", "has_positions"), [(0, False), (10**9, False), (0, True)])
+@pytest.mark.parametrize(("shortlist_cost", "has_positions"), [(0, False), (10**9, False), (0, True)])
 def test_every_way_to_the_best_matches_gives_the_head_of_the_whole_ranking(
-    few_tokens, has_positions, changed, monkeypatch
+    shortlist_cost, has_positions, changed, monkeypatch
 ):
-    rng = random.Random(few_tokens)
+    rng = random.Random(shortlist_cost)
     with pinned(compiled=True):
         index, _ = changed(rng, 4000)
         queries = [parse_query(f"{trees.random_query(rng).text} {rng.choice(['', *trees.CONTENT])}") for _ in range(60)]
         whole = [ranking(index.search(query, len(index))[:5]) for query in queries]
-        monkeypatch.setattr(request, "FEW_TOKENS", few_tokens)
+        monkeypatch.setattr(request, "SHORTLIST_COST", shortlist_cost)
         for name in ("LISTING_COST", "POSTING_COST", "MIN_TOKENS") if has_positions else ():
             monkeypatch.setattr(positions, name, 1e-6)
         assert [ranking(index.search(query, 5)) for query in queries] == whole

@@ -12,7 +12,7 @@ from arsearch.compute.sets import flagged
 from arsearch.indexing.channels import CHANNELS, TERM, Source
 from arsearch.retrieval.matching.filters import passing
 from arsearch.retrieval.matching.lists import Lists, Places
-from arsearch.retrieval.matching.positions import with_phrase
+from arsearch.retrieval.matching.positions import count_reading, with_phrase
 from arsearch.retrieval.matching.reading import Reader, having
 from arsearch.retrieval.matching.sets import intersection, union
 from arsearch.retrieval.query.filters import OneOf, Within
@@ -114,6 +114,7 @@ class Matcher:
         """Return the documents that have the leaves, or the first `wanted` of them. Their array is overwritten."""
         for leaf in leaves if len(documents) else ():
             most = wanted if wanted and leaf == leaves[-1] else len(documents)
+            count_reading(self.parts[part].segment, documents)
             documents = having(self.reader(part), self.plan, leaf, documents, most)
         return documents
 

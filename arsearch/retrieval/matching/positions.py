@@ -21,7 +21,7 @@ from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.tree import IN_ORDER
 
 # In tokens read: the cost of listing a token's position, and of trying the positions that one posting stands for.
-LISTING_COST, POSTING_COST = 5, 50
+LISTING_COST, POSTING_COST = 3, 50
 MIN_TOKENS = 100_000  # A smaller segment is quick enough to read.
 AHEAD = 12
 
@@ -36,17 +36,17 @@ class _Spent:
         self.tokens = 0.0
 
 
+def count_reading(segment: Segment, documents: Array) -> None:
+    """Note that some documents are read. The longest are the likeliest to be, so the mean length would not do."""
+    if segment.mean_tokens >= POSTING_COST:
+        segment.derived(_Spent).tokens += segment.contents.lengths[LENGTH_ROW[FORM]].take(documents).sum()
+
+
 def with_phrase(segment: Segment, reader: Reader, plan: Plan, leaf: int, documents: Array) -> Array | None:
     """Return those of some documents that have a leaf; or None if it is cheaper to read them."""
     reading, size = len(documents) * segment.mean_tokens, reader.text.bounds.item(-1)
-    if size < MIN_TOKENS or reading < POSTING_COST * len(documents):
+    if size < MIN_TOKENS or segment.derived(_Spent).tokens < LISTING_COST * size:
         return None
-    spent = segment.derived(_Spent)
-    if spent.tokens < LISTING_COST * size:
-        # Long documents are the likeliest candidates, so the mean would count far too few.
-        spent.tokens += segment.contents.lengths[LENGTH_ROW[FORM]].take(documents).sum()
-        if spent.tokens < LISTING_COST * size:
-            return None
     flags = np.zeros(segment.size, bool)
     is_done = _flag_having(reader, segment.derived(_positions), plan, leaf, int(reading / POSTING_COST), flags)
     return documents.compress(flags.take(documents)) if is_done else None
