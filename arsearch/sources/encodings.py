@@ -8,9 +8,12 @@ from arsearch.errors import InputError
 
 _SAMPLE_BYTES = 1 << 16
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1256", "iso8859_6"]
-# Markup, padding and invisible marks would drown the evidence. Two bytes go at a time, to keep UTF-16 aligned.
+# Markup and padding would drown the evidence. Two bytes go at a time, to keep UTF-16 aligned.
 _NO_EVIDENCE = re.compile(rb"(?:[\t-\r -~]{2}|\0{4})+")
-_MARKS_TO_SPACES = bytes.maketrans(b"\x9d\x9e\xa0\xfd\xfe", b"     ")
+# Windows-1256's own marks, and its accents in a French word, would pass for noise.
+_MARK_OR_ACCENT = re.compile(
+    rb"[\x9d\x9e\xa0\xfd\xfe]|(?<=[A-Za-z])[\xe0-\xfc]|[\xe0-\xfc](?=[A-Za-z])|(?<= )\xe0(?= )"
+)
 
 UTF_8 = "utf-8-sig"
 
@@ -37,7 +40,7 @@ def detect_encoding(stream: IO[bytes]) -> str | None:
 
     # The sample must not end between the halves of a surrogate pair.
     sample += stream.read(2) if any(0xD8 <= byte <= 0xDB for byte in sample[-2:]) else b""
-    evidence = sample[:4] + _NO_EVIDENCE.sub(b"  ", sample[4:].translate(_MARKS_TO_SPACES))
+    evidence = sample[:4] + _NO_EVIDENCE.sub(b"  ", _MARK_OR_ACCENT.sub(b" ", sample[4:]))
     # The default threshold takes some fully vowelled texts for noise.
     match = from_bytes(evidence, cp_isolation=_ENCODINGS, threshold=0.5).best()
     return None if match is None else match.encoding

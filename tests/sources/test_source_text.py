@@ -147,3 +147,9 @@ def test_a_wrong_encoding_is_refused_with_the_option_that_names_one(read):
     for name in ("arabic-ish", "hex"):
         with pytest.raises(InputError, match="is not an encoding"):
             read("a.txt", TEXT, encoding=name)
+
+
+@pytest.mark.parametrize("names", ["François Périer", "Citébeur, Besançon, Orléans", "Thérèse à Genève " * 5])
+def test_french_names_in_windows_1256_are_no_noise(names, saved):
+    text = f"وُلد الكاتب (بالفرنسية {names}) في مدينة صغيرة، وعمل مع شركة {names} قبل انتقاله."
+    assert read_text(saved("a.txt", text.encode("cp1256")).path) == text
