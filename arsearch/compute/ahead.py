@@ -22,6 +22,7 @@ import filelock
 
 from arsearch.compute import cache, compiler
 from arsearch.compute.machine import cores
+from arsearch.compute.processes import can_start_python, start_python
 from arsearch.compute.recipes import Recipe
 
 RECIPES = Path(__file__).with_name("kernels.jsonl")
@@ -35,7 +36,7 @@ class Workers:
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._queue = deque(RECIPES.read_bytes().splitlines() if _can_start_python() else ())
+        self._queue = deque(RECIPES.read_bytes().splitlines() if can_start_python() else ())
         self._started: set[bytes] = set()
         self._finished: dict[bytes, dict[str, bytes]] = {}  # For each recipe, its code by its entry's name.
         self._limit = min(cores(), MAX_WORKERS) if cores() > 1 else 0
@@ -125,11 +126,8 @@ class Workers:
 
     @contextlib.contextmanager
     def _worker(self) -> Iterator[subprocess.Popen[bytes]]:
-        command = [sys.executable, "-P", "-c", _WORKER, *map(str, sys.path)]
-        # The numerical libraries' idle threads would take turns on the cores as they start.
-        settings = os.environ | {"ARSEARCH_CACHE": str(cache.cache_folder()), "OPENBLAS_NUM_THREADS": "1"}
-        pipe = subprocess.PIPE
-        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=settings) as process:
+        settings = {"ARSEARCH_CACHE": str(cache.cache_folder())}
+        with start_python(_WORKER, settings, list(map(str, sys.path))) as process:
             self._processes.add(process)
             try:
                 yield process
@@ -151,11 +149,6 @@ _workers: dict[int, Workers] = {}
 def workers() -> Workers:
     """Return this process's workers. A forked process cannot use its parent's."""
     return _workers.get(os.getpid()) or _workers.setdefault(os.getpid(), Workers())
-
-
-def _can_start_python() -> bool:
-    """In a frozen application, or a server that embeds Python, the executable is another program."""
-    return Path(sys.executable or "").name.lower().startswith("python") and not hasattr(sys, "frozen")
 
 
 def work() -> None:

@@ -20,6 +20,7 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from arsearch.compute.processes import can_start_python, start_python
 from arsearch.errors import InputError
 from arsearch.sources.fields import ReadOptions
 from arsearch.sources.files import SourceFile
@@ -51,7 +52,7 @@ def read_files(requests: Sequence[Request], cores: int) -> Generator[tuple[Docum
             if not slow or slow[0] != at:
                 yield read_documents(*request, job), job
                 continue
-            if pool is None and spent >= START_SECONDS and min(cores, len(slow)) > 1 and _can_start_python():
+            if pool is None and spent >= START_SECONDS and min(cores, len(slow)) > 1 and can_start_python():
                 pool = stack.enter_context(contextlib.closing(_Pool([requests[later] for later in slow], cores)))
             slow.popleft()
             yield pool.next_file(request, job) if pool else read_documents(*request, job), job
@@ -60,11 +61,6 @@ def read_files(requests: Sequence[Request], cores: int) -> Generator[tuple[Docum
 
 def _is_slow(file: SourceFile) -> bool:
     return file.path is not None and format_of_name(file.path) in _SLOW_FORMATS
-
-
-def _can_start_python() -> bool:
-    """A program that embeds Python gives its own path as the interpreter's."""
-    return Path(sys.executable or "").name.lower().startswith("python") and not getattr(sys, "frozen", False)
 
 
 class _Pool:
@@ -144,17 +140,10 @@ def _size(file: SourceFile) -> int:
 
 
 def _start_worker() -> "subprocess.Popen[bytes] | None":
-    """It imports from where this process does. In its own session, it gets no Ctrl-C: the pool stops it."""
-    command = [sys.executable, "-P", "-c", f"from {__name__} import work; work()"]
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path))),
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    """It imports from where this process does. Ctrl-C does not reach it: the pool stops it."""
+    settings = {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))}
     try:
-        return subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=nowhere, env=environment, start_new_session=True
-        )
+        return start_python(f"from {__name__} import work; work()", settings, ignores_ctrl_c=True)
     except OSError:
         return None
 
