@@ -24,14 +24,14 @@ class Follower:
     """Follows an index's commits. The `Index` that it hands out never moves to another."""
 
     def __init__(self, index: Index) -> None:
-        self._index, self._lock = Index(index.snapshot), threading.Lock()
+        self._index, self._lock = Index(index.snapshot, index.embedder), threading.Lock()
 
     def latest(self) -> Index:
         with self._lock:
             snapshot = Snapshot.latest(self._index.path, self._index.snapshot)
             snapshot.require_unchanged()
             if snapshot is not self._index.snapshot:
-                self._index = Index(snapshot)
+                self._index = Index(snapshot, self._index.embedder)
             return self._index
 
 

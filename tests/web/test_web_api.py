@@ -345,3 +345,36 @@ def test_the_search_command_suggests_only_without_hits(small_index):
 
     assert "Did you mean: الطاقة" in notes("hg'hrm")
     assert notes("مصر hg'hrm") == ""
+
+
+def topics(texts):
+    return [[sum(word in text for word in topic.split()) for topic in ("سيارة مركبة", "طبيب حكيم")] for text in texts]
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    documents = [{"id": "car", "text": "مركبة سريعة"}, {"id": "doctor", "text": "طبيب القرية"}]
+    return arsearch.build_index(documents, tmp_path / "index", embed=topics)
+
+
+def test_vectors_are_searched_with_the_function_of_the_index_across_commits(embedded):
+    client = client_of(embedded)
+
+    def found(**parameters):
+        answer = get(client, "search", q="سيارة", **parameters)
+        assert not answer["notes"]
+        return [(hit["id"], hit["score"]) for hit in answer["hits"]]
+
+    assert found(unit="vector") == [("car", 1), ("doctor", 0)]
+    embedded.add([{"id": "both", "text": "سيارة الحكيم"}])
+    assert found(unit="vector") == [("car", 1), ("both", pytest.approx(0.5**0.5)), ("doctor", 0)]
+    assert found() == [(hit.id, hit.score) for hit in embedded.search("سيارة")]
+    assert found(offset=1) == found()[1:] and [name for name, _ in found()] == ["both", "car"]
+
+
+def test_without_its_function_an_index_of_vectors_is_searched_by_words_and_says_so(embedded):
+    client = client_of(arsearch.open_index(embedded.path))
+    answer = get(client, "search", q="مركبة")
+    assert [hit["id"] for hit in answer["hits"]] == ["car"]
+    assert [note["kind"] for note in answer["note_details"]] == ["without_vectors"]
+    assert client.get("/api/search", params={"q": "مركبة", "unit": "vector"}).status_code == 400
