@@ -4,7 +4,6 @@ A segment holds only its own counts, which a search sums term by term, so it nee
 the others. What a dead worker left behind is in no manifest, and the coordinator sweeps it away.
 """
 
-import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -67,9 +66,7 @@ def _require_visible(task: Task, size: int) -> None:
 
 def _split(task: Task, size: int, job_bytes: int) -> list[tuple[int, int] | None]:
     _require_visible(task, size)
-    with contextlib.suppress(InputError):
-        return split_file(task.file, job_bytes)
-    return [None]  # Reading it whole reports the fault.
+    return split_file(task.file, job_bytes)
 
 
 def _build(tasks: list[Task], sizes: list[int], folder: Path, holder: bytes, settings: Settings) -> tuple[Built, int]:

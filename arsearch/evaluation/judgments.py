@@ -8,7 +8,6 @@ from statistics import mode
 from arsearch.evaluation.memory import Argument, Origin, judgment_records
 from arsearch.evaluation.rows import (
     QUERY_ID_NAMES,
-    SEPARATORS,
     Row,
     best_separator,
     column_named,
@@ -17,6 +16,7 @@ from arsearch.evaluation.rows import (
     structured_records,
 )
 from arsearch.evaluation.runs import trec_id
+from arsearch.sources.delimited import SEPARATORS
 from arsearch.sources.fields import Record
 from arsearch.sources.streams import Source, open_source
 from arsearch.sources.tables import HEADER_SEARCH_ROWS

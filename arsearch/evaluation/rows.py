@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from arsearch.documents import fold_name
 from arsearch.errors import InputError
 from arsearch.sources import ReadOptions, SourceFile, read_records
-from arsearch.sources.fields import Record, fold_name
+from arsearch.sources.fields import Record
 from arsearch.sources.formats import Format, format_of_name, format_of_opening
-from arsearch.sources.json_records import read_json
+from arsearch.sources.json_records import read_json_file
 from arsearch.sources.streams import Source
 from arsearch.sources.tables import HEADER_SEARCH_ROWS
 from arsearch.sources.trec import read_trec
 
 # A line number, and the cells up to the last that is filled.
 Row = tuple[int, list[str]]
-SEPARATORS = "\t,;|؛،"
 QUERY_ID_NAMES = "query_id qid topic_id question_id رقم_الاستعلام رقم_السؤال"
 
 _WHOLE_WITH_POINT = re.compile(r"\A(\d+)\.0\Z")
@@ -30,7 +30,7 @@ def structured_records(source: Source) -> Iterable[tuple[int, Record]] | None:
         with source.open_text("replace") as text:
             found = format_of_opening(text.read(4096))
         if {named, found} & {Format.JSON, Format.JSON_LINES}:
-            return read_json(source, ReadOptions())
+            return read_json_file(source, ReadOptions())[0]
         if Format.TREC in (named, found):
             # A topic's query is its title; its text only repeats the description and the narrative.
             return ((line, top | {"text": top.get("title", top["text"])}) for line, top in read_trec(source))

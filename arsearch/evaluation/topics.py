@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from arsearch.documents import fold_name
 from arsearch.evaluation.memory import Argument, Origin, topic_records
 from arsearch.evaluation.rows import (
     QUERY_ID_NAMES,
-    SEPARATORS,
     Row,
     best_separator,
     column_named,
@@ -18,9 +18,11 @@ from arsearch.evaluation.rows import (
     structured_records,
 )
 from arsearch.retrieval.query.tree import MAX_QUERY_CHARACTERS
-from arsearch.sources.fields import Record, fold_name
+from arsearch.sources.delimited import SEPARATORS
+from arsearch.sources.fields import Record
 from arsearch.sources.formats import Format, format_of_name
 from arsearch.sources.streams import Source, open_source
+from arsearch.sources.tables import ID_LIKE
 
 # A line number, an id and a text.
 Topic = tuple[int, str, str]
@@ -28,7 +30,6 @@ Topic = tuple[int, str, str]
 _ID_NAMES = f"id {QUERY_ID_NAMES} num number المعرف الرقم"
 _TEXT_NAMES = "query query_text question text title topic الاستعلام السؤال النص العنوان الموضوع"
 _TREC_FIELDS = ("title العنوان", "desc description الوصف", "narr narrative السرد")
-_CODE = re.compile(r"[^\s\d]*+\d\S*+")
 
 
 def read_topics(path: Path | None, fields: Sequence[str] = ()) -> dict[str, str]:
@@ -130,13 +131,13 @@ def _from_text(source: Source) -> Iterable[Topic]:
 
 def _fits(separator: str, cells: list[str]) -> bool:
     is_pair = len(cells) > 1 and bool(cells[0])
-    return bool(_header(cells)) or (is_pair and (separator == "\t" or bool(_CODE.fullmatch(cells[0]))))
+    return bool(_header(cells)) or (is_pair and (separator == "\t" or bool(ID_LIKE.fullmatch(cells[0]))))
 
 
 def _from_pairs(source: Source, rows: list[Row]) -> Iterator[Topic]:
     """Read ids and texts, in either order, below any title or header of unknown names."""
     start = next(position for position, (_, cells) in enumerate(rows) if len(cells) > 1)
-    has_code = [[bool(_CODE.fullmatch(cells[side])) for _, cells in rows[start:]] for side in (0, -1)]
+    has_code = [[bool(ID_LIKE.fullmatch(cells[side])) for _, cells in rows[start:]] for side in (0, -1)]
     name = int(all(has_code[1]) and not any(has_code[0]))
     start += not has_code[name][0] and len(rows) > start + 1 and all(has_code[name][1:])
     for line, _ in rows[:start]:
@@ -154,7 +155,7 @@ def _from_table(source: Source, rows: list[Row], width: int, name: int, text: in
         if len(cells) > width:
             cause = f"the row has {len(cells)} cells, not {width}"
             raise source.fault(f"{cause}; quote a text that holds the separator, or add a header: id, text", line)
-        if len(cells) == 1 and not _CODE.fullmatch(cells[0]):
+        if len(cells) == 1 and not ID_LIKE.fullmatch(cells[0]):
             raise source.fault("expected an id and a text, as in the other rows", line)
         padded = cells + [""] * width
         yield line, id_text(padded[name]), padded[text]

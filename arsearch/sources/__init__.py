@@ -3,7 +3,7 @@
 from arsearch.sources.fields import ReadOptions
 from arsearch.sources.files import INDEX_MARKER, Listing, SourceFile, find_files
 from arsearch.sources.reader import read_documents, read_records, split_file
-from arsearch.sources.streams import open_text, read_text
+from arsearch.sources.streams import read_text
 
 __all__ = [
     "INDEX_MARKER",
@@ -11,7 +11,6 @@ __all__ = [
     "ReadOptions",
     "SourceFile",
     "find_files",
-    "open_text",
     "read_documents",
     "read_records",
     "read_text",

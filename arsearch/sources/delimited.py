@@ -20,15 +20,15 @@ from arsearch.sources.tables import (
     read_table,
 )
 
-_SEPARATORS = "\t,;|؛،"
+SEPARATORS = "\t,;|؛،"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
-def read_delimited(source: Source, options: ReadOptions, as_written: bool = False) -> Iterator[tuple[int, Record]]:
+def read_delimited(source: Source, options: ReadOptions) -> Iterator[tuple[int, Record]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
-    separator = max(_SEPARATORS, key=lambda separator: _fitness(source, separator, options))
+    separator = max(SEPARATORS, key=lambda separator: _fitness(source, separator, options))
     quoted = not (separator == "\t" and _has_literal_quotes(source))
-    return read_table(source, _rows(source, separator, quoted), options, as_written)
+    return read_table(source, _rows(source, separator, quoted), options)
 
 
 def _rows(source: Source, separator: str, quoted: bool = True) -> Iterator[Row]:

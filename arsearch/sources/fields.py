@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from arsearch.documents import MAX_DOCUMENT_CHARACTERS, Document
-from arsearch.documents import fold_name as fold_name
 from arsearch.documents.names import NONE_CHOSEN, Chosen, find_roles, spelling_of
 from arsearch.documents.records import record_document
 from arsearch.errors import InputError

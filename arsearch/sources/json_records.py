@@ -86,11 +86,6 @@ def read_json_lines(source: Source, span: tuple[int, int] | None = None) -> Iter
                 yield from _records(source, text.rstrip(), number)
 
 
-def read_json(source: Source, options: ReadOptions) -> Records:
-    """The records alone."""
-    return read_json_file(source, options)[0]
-
-
 def read_json_file(source: Source, options: ReadOptions, is_lines: bool = False) -> tuple[Records, Record]:
     """Records from an array, from objects one after another or from inside one object, and the rest of that object."""
     is_one_value = _is_one_value(source)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from arsearch.sources.archives import Archive, Link, attribute, local_name, open_archive
+from arsearch.sources.fields import has_arabic
 from arsearch.sources.html import read_html, tidy_lines
 from arsearch.sources.streams import Source
 
@@ -24,7 +25,7 @@ _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
 def stated_title(title: str | None, text: str) -> str:
     """A title from a file's properties, unless it is a program's default, such as "Document1"."""
     title = " ".join((title or "").split())
-    return title if any("ء" <= char <= "ي" for char in title) or title in text else ""
+    return title if has_arabic(title) or title in text else ""
 
 
 def _titled(texts: list[str], heading: str, stated: str | None) -> tuple[str, str]:

@@ -82,11 +82,7 @@ def read_documents(
 
 
 def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
-    """Stream the records of a table, or of a JSON, XML, MARC or TREC file, with their line or row.
-
-    Keys are as the file spells them, and the cells of CSV and TSV are strings. A headerless table
-    of ids and texts gets the keys `id` and `text`.
-    """
+    """Stream the records of a workbook or an XML file, with their row or line. Keys are as the file spells them."""
     with open_source(file.path) as source:
         format = _format(source, file)
         if format is Format.WORKBOOK:
@@ -94,14 +90,6 @@ def read_records(file: SourceFile) -> Iterator[tuple[int, Record]]:
                 yield from records
         elif format is Format.XML:
             yield from take_records(xml.parse_xml(source), _DEFAULTS.chosen)
-        elif format in (Format.TEXT, Format.DELIMITED):
-            yield from delimited.read_delimited(source, _DEFAULTS, as_written=True)
-        elif format in (Format.JSON, Format.JSON_LINES):
-            yield from json_records.read_json_file(source, _DEFAULTS, format is Format.JSON_LINES)[0]
-        elif format is Format.PARQUET:
-            yield from parquet.read_parquet(source)
-        elif format in _FIXED_RECORD_READERS:
-            yield from _FIXED_RECORD_READERS[format](source)
         else:
             raise source.fault("it is not a table or a list of records")
 

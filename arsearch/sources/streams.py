@@ -8,8 +8,8 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -151,18 +151,6 @@ def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Sour
             raise source.fault(f"damaged compressed data: {error}") from None
         except OSError as error:
             raise source.fault((error.strerror or str(error)).lower()) from None
-
-
-@contextmanager
-def open_text(path: str | Path | None) -> Iterator[Iterator[str]]:
-    """Stream the lines of a text file in any supported encoding and compression. None is standard input."""
-
-    def lines() -> Generator[str, None, None]:
-        with open_source(None if path is None else Path(path)) as source:
-            yield from source.lines()
-
-    with closing(lines()) as stream:
-        yield stream
 
 
 def read_text(path: str | Path | None) -> str:

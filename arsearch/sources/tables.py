@@ -21,7 +21,7 @@ _MAX_NAME_WORDS = 8
 
 _LETTER = re.compile(r"[^\W\d_]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_ID_LIKE = re.compile(r"[^\s\d]*+\d\S*+")
+ID_LIKE = re.compile(r"[^\s\d]*+\d\S*+")
 _WHOLE_WITH_POINT = re.compile(r"\d+\.0")
 # Commas count as grouping only before a decimal point: 1,250 alone is 1.25 in much of the Arab world.
 _NUMBER = re.compile(r"-?(\d{1,15}|\d{1,3}(?:,\d{3}){1,4}(?=\.))(\.\d{1,15}(?:E[+-]\d\d?)?)?")
@@ -68,7 +68,7 @@ def is_table(rows: list[Row], options: ReadOptions) -> bool:
 def is_id_and_text(rows: list[Row]) -> bool:
     """Whether these are the headerless pairs in which collections and topics are often shared."""
     return bool(rows) and all(
-        len(cells) == 2 and _ID_LIKE.fullmatch(str(cells[0])) and isinstance(cells[1], str) for _, cells in rows
+        len(cells) == 2 and ID_LIKE.fullmatch(str(cells[0])) and isinstance(cells[1], str) for _, cells in rows
     )
 
 
@@ -152,7 +152,7 @@ def _is_label(record: Record, roles: Roles, as_written: bool) -> bool:
     if not any(_LETTER_OR_DIGIT.search(str(cell)) for cell in record.values()):
         return True
     labels = [cell for cell in record.values() if isinstance(cell, str) and _LETTER.search(cell)]
-    if len(labels) > 1 or (roles.id and _ID_LIKE.fullmatch(str(record[roles.id]))):
+    if len(labels) > 1 or (roles.id and ID_LIKE.fullmatch(str(record[roles.id]))):
         return False
     if not labels:
         return bool(roles.texts)

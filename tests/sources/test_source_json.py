@@ -6,7 +6,7 @@ import pytest
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
-from arsearch.sources import read_documents, read_records, split_file
+from arsearch.sources import read_documents, split_file
 
 RECORDS = [{"id": 1, "text": "مياه الأمطار والأنهار"}, {"id": 2.0, "text": "ضوء الشمس في النهار"}]
 LINES = [json.dumps(record, ensure_ascii=False) for record in RECORDS]

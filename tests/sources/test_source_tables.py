@@ -10,7 +10,7 @@ import pytest
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
-from arsearch.sources import read_documents, read_records
+from arsearch.sources import read_documents
 
 EXPECTED = [Document("1", "ماء, وضوء", "الأول", {"year": 2020}), Document("2", "هواء نقي", "الثاني")]
 
@@ -88,11 +88,6 @@ def test_a_total_row_is_left_out_with_a_note(read, caplog):
 def test_a_bad_table_is_reported_with_its_line(read, content, cause):
     with pytest.raises(InputError, match=rf"a\.csv{cause}"):
         read("a.csv", content)
-
-
-def test_records_need_no_text_column(saved):
-    file = saved("qrels.tsv", "query-id\tcorpus-id\tscore\n1\td1\t2\n")
-    assert list(read_records(file)) == [(2, {"query-id": "1", "corpus-id": "d1", "score": "2"})]
 
 
 def test_a_workbook_gives_every_table_and_names_other_sheets(saved, caplog):

@@ -9,7 +9,7 @@ import pytest
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
-from arsearch.sources import SourceFile, open_text, plain, read_documents, read_text, streams
+from arsearch.sources import SourceFile, plain, read_documents, read_text, streams
 
 TEXT = "تحفظ المكتبات المخطوطات القديمة في خزائن مغلقة.\nويقرأ الباحثون صورها، فتسلم الأصول من التلف."
 
@@ -73,9 +73,8 @@ def test_limits_on_size_and_expansion(read, monkeypatch):
         read("a.txt", TEXT)
 
 
-def test_open_text_streams_lines_and_names_a_missing_file(saved, tmp_path):
-    with open_text(saved("a.txt", TEXT.encode("utf-16")).path) as lines:
-        assert list(lines) == TEXT.splitlines(keepends=True)
+def test_read_text_decodes_and_names_a_missing_file(saved, tmp_path):
+    assert read_text(saved("a.txt", TEXT.encode("utf-16")).path) == TEXT
     with pytest.raises(InputError, match="absent: no such file"):
         read_text(tmp_path / "absent")
 
