@@ -34,7 +34,7 @@ def decode_json(data: bytes | bytearray | memoryview | str) -> Any:
     """The value that JSON spells. Malformed JSON raises ValueError."""
     try:
         value = orjson.loads(data)
-        if not _has_huge_float(value):
+        if not has_huge_float(value):
             return value
     except orjson.JSONDecodeError as error:
         if "infinity" not in error.msg:
@@ -55,7 +55,7 @@ def is_missing(value: object) -> bool:
     return value is None or kind in ("NaTType", "NAType")
 
 
-def _has_huge_float(value: Any) -> bool:
+def has_huge_float(value: Any) -> bool:
     """Looking at the values is far cheaper than looking through the text for long runs of digits."""
     for item in value.values() if type(value) is dict else value if type(value) is list else (value,):
         kind = type(item)
@@ -64,7 +64,7 @@ def _has_huge_float(value: Any) -> bool:
         if kind is float:
             if not _LOWEST < item < _HIGHEST:
                 return True
-        elif (kind is dict or kind is list) and _has_huge_float(item):
+        elif (kind is dict or kind is list) and has_huge_float(item):
             return True
     return False
 

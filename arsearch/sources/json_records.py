@@ -2,19 +2,24 @@
 
 import io
 import json
+import math
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import IO, Any
 
+import orjson
+
 from arsearch.documents import MAX_NESTING, decode_json
+from arsearch.documents.values import has_huge_float
 from arsearch.sources.encodings import UTF_8
 from arsearch.sources.envelopes import unwrap
 from arsearch.sources.fields import ReadOptions, Record, Records, add_field, numbered
 from arsearch.sources.streams import MAX_PIECE_SIZE, Source
 
-_BLOCK_BYTES = 1 << 16
+_BLOCK_BYTES, _BLOCK_LINES = 1 << 16, 64
+_QUOTE, _BACKSLASH = b'"\\'
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff\x1a]*")
 
 
@@ -27,8 +32,14 @@ def _with_every_member(members: list[tuple[str, Any]]) -> Record:
     return record
 
 
+def _finite_or_none(text: str) -> float | None:
+    return number if math.isfinite(number := float(text)) else None
+
+
 # Python's parser takes what exporters write and orjson refuses: NaN, and raw tabs inside strings.
-_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None, object_pairs_hook=_with_every_member)
+_LENIENT = json.JSONDecoder(
+    strict=False, parse_constant=lambda _: None, parse_float=_finite_or_none, object_pairs_hook=_with_every_member
+)
 
 
 class Span(tuple[int, int]):
@@ -69,21 +80,63 @@ def read_json_lines(source: Source, span: tuple[int, int] | None = None) -> Iter
         if span is not None:
             first_line = _seek_line(stream, span)
             size = span[1] - stream.tell()
-        lines: Iterable[bytes | str] = chain.from_iterable(_blocks(stream, size))
-        if span is None and not _has_byte_lines(source, stream):
-            lines = source.lines()
-        for number, line in enumerate(lines, first_line):
-            try:
-                record = decode_json(line)
-            except (ValueError, RecursionError):
-                record = None
-            if type(record) is dict:
-                yield number, record
-            elif len(line) >= MAX_PIECE_SIZE:
-                raise source.fault(f"the line is over the limit of {MAX_PIECE_SIZE:,} bytes", number)
-            else:
-                text = line.decode() if isinstance(line, bytes) else line
-                yield from _records(source, text.rstrip(), number)
+        blocks = _blocks(stream, size) if span or _has_byte_lines(source, stream) else _recoded_blocks(source)
+        for block in blocks:
+            lines = io.BytesIO(block).readlines()
+            records = _exact_objects(lines, block)
+            yield from enumerate(records, first_line) if records else _line_by_line(source, lines, first_line)
+            first_line += len(lines)
+
+
+def _exact_objects(lines: list[bytes], block: bytes) -> list[Record]:
+    """The records, if each line is an object that orjson reads without loss, as nearly all are. Otherwise none."""
+    try:
+        values = list(map(orjson.loads, lines))
+    except ValueError:
+        return []
+    return values if set(map(type, values)) == {dict} and _is_exact(values, block) else []
+
+
+def _line_by_line(source: Source, lines: list[bytes], first_line: int) -> Iterator[tuple[int, Record]]:
+    filled = {number: line for number, line in enumerate(lines, first_line) if not line.isspace()}
+    if records := _exact_objects(list(filled.values()), b"".join(lines)):
+        yield from zip(filled, records, strict=True)
+        return
+    for number, line in filled.items():
+        if records := _exact_objects([line], line):
+            yield number, records[0]
+        elif len(line) >= MAX_PIECE_SIZE:
+            raise source.fault(f"the line is over the limit of {MAX_PIECE_SIZE:,} bytes", number)
+        else:
+            yield from _records(source, line.decode().rstrip(), number)
+
+
+def _is_exact(values: list[Any], data: bytes) -> bool:
+    """orjson rounds a long integer, and drops the first of two members with one name, which leaves too few strings."""
+    strings = 0
+    while True:
+        kinds = list(map(type, values))
+        strings += kinds.count(str)
+        if float in kinds and has_huge_float(values):
+            return False
+        if {dict, list}.isdisjoint(kinds):
+            return 2 * strings == _unescaped_quotes(data)
+        objects = [value for value in values if type(value) is dict]
+        arrays = [value for value in values if type(value) is list] if list in kinds else []
+        strings += sum(map(len, objects))
+        values = list(chain(*map(dict.values, objects), *arrays))
+
+
+def _unescaped_quotes(data: bytes) -> int:
+    """numpy finds a byte several times as fast as `bytes.count` does."""
+    import numpy as np
+
+    codes = np.frombuffer(data, np.uint8)
+    (quotes,) = (codes[1:] == _QUOTE).nonzero()  # Each is the place of the byte before a quote.
+    escaped = quotes[codes[quotes] == _BACKSLASH]
+    if _BACKSLASH in codes[escaped - 1].tobytes() and b"\\\\" in data:
+        return _unescaped_quotes(data.replace(b"\\\\", b""))
+    return len(quotes) - len(escaped)
 
 
 def read_json_file(source: Source, options: ReadOptions, is_lines: bool = False) -> tuple[Records, Record]:
@@ -163,10 +216,16 @@ def _seek_line(stream: IO[bytes], span: tuple[int, int]) -> int:
     return 1 + _count_lines(stream, span[0] - 1) + stream.readline(MAX_PIECE_SIZE).count(b"\n")
 
 
-def _blocks(stream: IO[bytes], size: int) -> Iterator[io.BytesIO]:
+def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
     """The lines that start in the next `size` bytes, many at a time: quicker than bounding each one."""
     while size > 0 and (block := stream.read(min(size, _BLOCK_BYTES))):
         if not block.endswith(b"\n"):
             block += stream.readline(MAX_PIECE_SIZE)
         size -= len(block)
-        yield io.BytesIO(block)
+        yield block
+
+
+def _recoded_blocks(source: Source) -> Iterator[bytes]:
+    lines = source.lines()
+    while block := "".join(islice(lines, _BLOCK_LINES)):
+        yield block.encode()

@@ -1,12 +1,15 @@
 import gzip
 import json
 import pickle
+import random
 
 import pytest
 
 from arsearch.documents import Document
 from arsearch.errors import InputError
-from arsearch.sources import read_documents, split_file
+from arsearch.sources import ReadOptions, read_documents, split_file
+from arsearch.sources.json_records import read_json_file
+from arsearch.sources.streams import open_source
 
 RECORDS = [{"id": 1, "text": "مياه الأمطار والأنهار"}, {"id": 2.0, "text": "ضوء الشمس في النهار"}]
 LINES = [json.dumps(record, ensure_ascii=False) for record in RECORDS]
@@ -89,5 +92,33 @@ def test_only_large_plain_json_lines_are_split(saved):
         assert split_file(saved("a.jsonl", content), 10) == [None]
 
 
-def test_records_are_given_as_written(saved):
-    assert list(read_records(saved("a.jsonl", "\n".join(LINES)))) == list(enumerate(RECORDS, 1))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_line_that_repeats_a_key_keeps_both_values(read, encoding):
+    lines = [LINES[0], '{"id": 7, "text": "أ", "text": "ب", "by": {"name": 1, "name": 2}}', "", LINES[1]]
+    _, repeating, _ = read("a.jsonl", "\n".join(lines).encode(encoding))
+    assert repeating == Document("7", "أ", "", {"text (3)": "ب", "by": {"name": 1, "name (2)": 2}})
+
+
+def test_lines_read_as_the_same_objects_in_an_array_do(saved):
+    generator = random.Random(0)
+    strings = ["", "a", "ب", '"', "\\", '\\"', '":', "\\\\"]
+    scalars = [*map(json.dumps, strings), "1", "2.5", "null", "1e30", "1e400", str(2**70 + 1)]
+
+    def value(depth):
+        kind, members = generator.random(), range(generator.randrange(4))
+        if depth and (kind < 0.7 or depth > 2):
+            return generator.choice(scalars)
+        if depth and kind < 0.85:
+            return f"[{','.join(value(depth + 1) for _ in members)}]"
+        return "{" + ",".join(f"{json.dumps(generator.choice(strings))} :{value(depth + 1)}" for _ in members) + "}"
+
+    for _ in range(300):
+        objects = [value(0), value(0)]
+        texts = {"a.jsonl": "\n".join(objects), "a.json": "[" + ",\n".join(objects) + "]"}
+        lines, array = (records_of(saved(name, text)) for name, text in texts.items())
+        assert lines == array
+
+
+def records_of(file):
+    with open_source(file.path) as source:
+        return list(read_json_file(source, ReadOptions(), file.name.endswith(".jsonl"))[0])
