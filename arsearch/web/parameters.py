@@ -11,7 +11,7 @@ from starlette.datastructures import QueryParams
 
 from arsearch.errors import InputError
 from arsearch.index import Index
-from arsearch.indexing.units import UNITS
+from arsearch.indexing.units import UNITS, VECTOR
 from arsearch.retrieval.query.filters import typed_limits
 from arsearch.retrieval.ranking.rankings import ALL, MODELS
 
@@ -25,7 +25,7 @@ CompletionCount = Annotated[int, Query(ge=0, le=MAX_COMPLETIONS, description="Ho
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many to pass over first.")]
 # In the query string, because a path cannot carry every id: a browser rewrites `a/../b`.
 Id = Annotated[str, Query(alias="id", description="The id of a document, or of a book that was cut into some.")]
-Unit = Annotated[str, Query(description=f"{ALL}, or any of {', '.join(UNITS)}, joined by commas.")]
+Unit = Annotated[str, Query(description=f"{ALL}, or any of {', '.join((*UNITS, VECTOR))}, joined by commas.")]
 Model = Annotated[str, Query(description=" or ".join(MODELS) + ".")]
 Filters = Annotated[
     list[str] | None,
