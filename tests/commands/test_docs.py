@@ -1,7 +1,6 @@
 """Run the examples in the README and the manual, on the sample, and hold the manual to the code."""
 
 import ast
-import json
 import re
 import shlex
 import shutil
@@ -11,12 +10,12 @@ import click
 import pytest
 from click.testing import CliRunner
 
-import arsearch
 from arsearch import sample
 from arsearch.cli import COMMANDS, main
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
 # These start a server or need a cluster, and have tests of their own; upper case marks a placeholder.
 NOT_RUN = re.compile(r"arsearch serve|--scheduler|scheduler=|arsearch .* [A-Z]{4,}")
 LAYERS = "errors documents compute analysis sources keyphrases meaning indexing retrieval cluster index maintenance"
@@ -24,38 +23,50 @@ ABOVE = "whoosh sample preparing training evaluation web cli __main__"
 
 
 @pytest.fixture
-def workspace(tmp_path, monkeypatch):
-    """The files that the examples name."""
+def clone(tmp_path, monkeypatch):
+    """What a reader starts with: the sample, and the files that the README says are their own."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "queries", "queries")
-    documents = [json.loads(line) for line in sample.CORPUS.read_text(encoding="utf-8").splitlines()]
-    for folder in ("archive", "articles", "books", "arsearch/sample", "my-collection/qrels"):
+    for folder in ("archive", "arsearch/sample"):
         Path(folder).mkdir(parents=True)
-    for copy in ("articles.jsonl", "arsearch/sample/corpus.jsonl", "my-collection/corpus.jsonl"):
-        shutil.copy(sample.CORPUS, copy)
-    for folder in ("archive", "articles", "books"):
-        Path(folder, "a.txt").write_text(documents[0]["text"], encoding="utf-8")
+    shutil.copy(sample.CORPUS, "arsearch/sample")
+    Path("archive/a.txt").write_text("تضم المكتبات العامة مخطوطات نادرة", encoding="utf-8")
     Path("catalogue.csv").write_text("رمز,ملخص\nم1,مخطوط في الفلك\n", encoding="utf-8")
-    topics = [line.split("\t") for line in sample.TOPICS.read_text(encoding="utf-8").splitlines()]
-    Path("my-collection/queries.jsonl").write_text("\n".join(json.dumps({"_id": q, "text": t}) for q, t in topics))
-    shutil.copy(sample.JUDGMENTS, "my-collection/qrels/test.tsv")
-    Path("other.run").write_text(f"{topics[0][0]} Q0 {documents[0]['_id']} 1 1.0 other\n")
-    arsearch.build_index(documents, "indexes/sample")
-    index = arsearch.build_index(documents, "indexes/default")
-    return {"index": index, "documents": documents[:3], "text": documents[0]["text"], "title": documents[0]["title"]}
+
+
+def run_line(line):
+    program, *arguments = shlex.split(line.partition(" > ")[0], comments=True) or [""]
+    if program == "mkdir":
+        Path(arguments[-1]).mkdir(parents=True)
+    elif program == "cp":
+        shutil.copy(*arguments)
+    elif program == "arsearch" and not NOT_RUN.search(line.partition("#")[0]):
+        result = CliRunner().invoke(main, arguments)
+        assert result.exit_code == 0 and not re.search("No hits|No document", result.stderr), (line, result.output)
+
+
+def test_the_examples_run_in_the_order_of_the_readme(clone):
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", README.read_text(encoding="utf-8"), re.MULTILINE)
+    pages = [README, *(ROOT / name for name in listed)]
+    assert sorted(pages) == sorted(PAGES)
+    for page in pages:
+        for language, code in re.findall(r"```(sh|python)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+            if language == "sh":
+                for line in code.splitlines():
+                    run_line(line)
+            elif not NOT_RUN.search(code):
+                exec(compile(code, f"an example in {page.name}", "exec"), {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, workspace):
-    text = page.read_text(encoding="utf-8")
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
-        if language == "python" and not NOT_RUN.search(code):
-            exec(code, workspace)
-        for line in code.splitlines() if language == "sh" else ():
-            if line.startswith("arsearch ") and not NOT_RUN.search(line.partition("#")[0]):
-                result = CliRunner().invoke(main, shlex.split(line.partition(" > ")[0], comments=True)[1:])
-                assert result.exit_code == 0 and "No hits" not in result.stderr, (line, result.output)
-    assert [link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (page.parent / link).exists()] == []
+def test_links_lead_to_a_file_and_a_heading(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings], link
 
 
 @pytest.mark.parametrize("name", COMMANDS)
