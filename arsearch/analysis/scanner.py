@@ -13,7 +13,7 @@ from arsearch.analysis.compounds import first_part_end
 from arsearch.analysis.joiners import next_run
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.spelling import FIELD_END_BYTE, MAX_WORD_CHARACTERS, Scratch, class_of, read_character
-from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
+from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings, find, has_room, hash_bytes, intern, prefetch_strings
 
 FIELD_END, SPACE_BYTE = bytes([FIELD_END_BYTE]), ord(" ")
@@ -35,7 +35,7 @@ def _piece_end(lexicon: Lexicon, text: Array, start: int) -> tuple[int, int]:
     row, position = read_character(lexicon, text, start)
     script = class_of(row) if class_of(row) >= ARABIC else 0
     characters, run_start, runs = 1, 0, 1
-    while text[position & NON_NEGATIVE] != FIELD_END_BYTE:
+    while text[position] != FIELD_END_BYTE:
         row, following = read_character(lexicon, text, position)
         kind = class_of(row)
         if script and kind == script and characters < MAX_WORD_CHARACTERS:
@@ -60,8 +60,8 @@ def _cut(lexicon: Lexicon, text: Array, position: int, after_word: bool, scratch
     """Cut and hash the next pieces, so that their lookups can wait for memory together; return their number."""
     count, cuts = 0, scratch.cuts
     while count < len(scratch.hashes) and position < len(text):
-        start = position + 1 if after_word and text[position & NON_NEGATIVE] == SPACE_BYTE else position
-        if text[start & NON_NEGATIVE] == FIELD_END_BYTE:
+        start = position + 1 if after_word and text[position] == SPACE_BYTE else position
+        if text[start] == FIELD_END_BYTE:
             stop, script = position + 1, 0
         else:
             stop, script = _piece_end(lexicon, text, start)
@@ -102,6 +102,6 @@ def scan(
         if script and after_word and start == position:
             tokens[count] = GLUE
             count += 1
-        tokens[count & NON_NEGATIVE] = piece
+        tokens[count] = piece
         position, count, after_word = stop, count + 1, script != 0
     state[0], state[1], state[2] = position, count, 1 if after_word else 0

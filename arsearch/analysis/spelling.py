@@ -30,7 +30,7 @@ from arsearch.analysis.alphabet import (
 )
 from arsearch.analysis.lexicon.tables import CLASS_BITS, LENGTH_BITS, Lexicon
 from arsearch.analysis.pieces import COLUMNS, KEYS_PER_PIECE
-from arsearch.compute.kernels import NON_NEGATIVE, Array, helper
+from arsearch.compute.kernels import Array, helper
 
 FIELD_END_BYTE = 0xFF  # Every title and every text ends with this byte, which UTF-8 never uses.
 MAX_WORD_CHARACTERS = 64  # A longer run of letters is cut into several words.
@@ -71,11 +71,11 @@ class Scratch(NamedTuple):
 @helper
 def read_character(lexicon: Lexicon, text: Array, position: int) -> tuple[int, int]:
     """Decode valid UTF-8; return the character's row of `Lexicon.characters` and the next position."""
-    lead = text[position & NON_NEGATIVE]
+    lead = text[position]
     if lead < 0x80:
         return lexicon.characters[lead], position + 1
     if lead < 0xE0:
-        return lexicon.characters[(lead & 0x1F) << 6 | text[position + 1 & NON_NEGATIVE] & 0x3F], position + 2
+        return lexicon.characters[(lead & 0x1F) << 6 | text[position + 1] & 0x3F], position + 2
     size = 3 if lead < 0xF0 else 4
     point = lead & 0x7F >> size
     for i in range(1, size):

@@ -29,8 +29,10 @@ def _neighbour(table: Array, tokens: Array, position: int, step: int) -> int:
     """Return the nearest word or punctuation in one direction, without leaving the field."""
     if tokens[position] == BOUNDARY:
         return position
-    # Position -1 is the last token, which is a boundary like the one that would precede the first.
-    return position + (2 * step if table[tokens[position + step], KIND] == pieces.SPACE else step)
+    position += step
+    position += step if position >= 0 and table[tokens[position], KIND] == pieces.SPACE else 0
+    # The last token is a boundary like the one that would precede the first.
+    return position if position >= 0 else len(tokens) - 1
 
 
 @helper

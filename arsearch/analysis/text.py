@@ -62,7 +62,7 @@ def title_and_body(text: Text, document: int) -> tuple[int, int, int]:
 
 def encode_fields(fields: Iterable[str]) -> bytearray:
     """Join titles and bodies as the scanner takes them. A lone surrogate becomes a question mark."""
-    return bytearray(FIELD_END).join([*(field.encode(errors="replace") for field in fields), b""])
+    return bytearray(FIELD_END).join([field.encode("utf-8", "replace") for field in fields] + [b""])
 
 
 def check_tagger(tagger: str | None) -> None:

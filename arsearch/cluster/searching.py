@@ -67,7 +67,7 @@ def rank_on_cluster(
     size = min(QUERIES_PER_CALL, PLACES_PER_CALL // k + 1)
     batches = [Plan.of(plans[start:stop]) for start, stop in spans(len(plans), size)]
     # A worker has its documents' lengths; the cosine's norms depend on the whole collection.
-    norms = [own.sizes if prepared.ranking.is_cosine else None for own in prepared.scoring.documents]
+    norms = [own.norms if prepared.ranking.is_cosine else None for own in prepared.scoring.documents]
     with connect(address) as cluster:
         counts = iter(cluster.map(_count, [(shard, plan) for plan in batches for shard in shards]))
         for plan in batches:

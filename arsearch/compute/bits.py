@@ -1,18 +1,19 @@
-"""Integers packed at any width into an array of bytes, with eight spare bytes at its end."""
+"""Integers packed at any width into an array of bytes, with spare bytes at its end."""
 
 import numpy as np
 
-from arsearch.compute.intrinsics import eight_bytes
+from arsearch.compute.intrinsics import SPARE_BYTES, eight_bytes
 from arsearch.compute.kernels import Array, expect, helper, kernel
 
 # One load reads an integer of up to this many bits, wherever it starts in a byte.
 WIDEST_UNALIGNED = 56
 ALL_BITS = 2**63 - 1
+MOST_AT_ONCE = 32  # With the 31 bits that may be waiting to be written, they fill an integer.
 
 
 def bit_array(bits: int) -> Array:
     """Return zeros to write to, as uint32. They are read through a view as uint8."""
-    return np.zeros(bits // 32 + 3, np.uint32)
+    return np.zeros(bits // 32 + 1 + SPARE_BYTES // 4, np.uint32)
 
 
 @helper
@@ -30,15 +31,24 @@ def read_bits(data: Array, position: int, width: int) -> int:
 
 
 @helper
-def write_bits(words: Array, position: int, value: int) -> None:
-    """Write a non-negative integer where the array is still zero."""
-    word, shift = position >> 5, position & 31
-    words[word] |= (value & (0xFFFFFFFF >> shift)) << shift
-    value >>= 32 - shift
-    while value:
-        word += 1
-        words[word] |= value & 0xFFFFFFFF
-        value >>= 32
+def write_all(words: Array, position: int, values: Array, base: int, width: int) -> None:
+    """Write the values less a base, one after another, from a position that is a multiple of 32."""
+    word, held, size = position >> 5, 0, 0
+    for i in range(len(values)):
+        value, left = values[i] - base, width
+        while left > MOST_AT_ONCE:
+            word, held, size = _write_bits(words, word, held, size, value & ((1 << MOST_AT_ONCE) - 1), MOST_AT_ONCE)
+            value, left = value >> MOST_AT_ONCE, left - MOST_AT_ONCE
+        word, held, size = _write_bits(words, word, held, size, value, left)
+    words[word] = held
+
+
+@helper
+def _write_bits(words: Array, word: int, held: int, size: int, value: int, width: int) -> tuple[int, int, int]:
+    """A word is stored each time, full or not, since a branch would be mispredicted."""
+    held, size = held | (value << size), size + width
+    words[word] = held & 0xFFFFFFFF
+    return word + (size >> 5), held >> (size & 32), size & 31
 
 
 def pack(values: Array, width: int) -> Array:
@@ -57,8 +67,7 @@ def unpack(data: Array, width: int, start: int, stop: int) -> Array:
 
 @kernel
 def _pack(values: Array, width: int, words: Array) -> None:
-    for i in range(len(values)):
-        write_bits(words, i * width, values[i])
+    write_all(words, 0, values, 0, width)
 
 
 @kernel

@@ -15,7 +15,6 @@ import xxhash
 
 from arsearch import __version__
 from arsearch.compute.cache import cache_folder, digest
-from arsearch.compute.intrinsics import teach_numba
 from arsearch.compute.recipes import Kind, Recipe
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
@@ -94,12 +93,12 @@ def _toolchain() -> str:
     versions = [sys.modules[name].__version__ for name in ("numba", "llvmlite")]
     settings = [getattr(numba.config, name, None) for name in _SETTINGS]
     processor = numba.core.registry.cpu_target.target_context.codegen().magic_tuple()
-    sources = digest(Path(__file__).with_name(f"{name}.py") for name in ("compiler", "intrinsics", "linking"))
+    sources = digest(Path(__file__).with_name(f"{name}.py") for name in ("compiler", "instructions", "linking"))
     return xxhash.xxh3_64_hexdigest(repr((versions, settings, processor, sources)).encode())
 
 
 @functools.cache
 def _numba() -> Any:
     numba = importlib.import_module("numba")
-    teach_numba(_HELPER_OPTIONS)
+    importlib.import_module("arsearch.compute.instructions").teach_numba(_HELPER_OPTIONS)
     return numba

@@ -1,12 +1,31 @@
-"""What a processor does in one instruction and Python cannot say. Each has a plain twin for interpreted kernels."""
+"""What a processor does in a few instructions and Python cannot say.
 
-import importlib
+These plain versions define them, and serve interpreted kernels. `instructions.py` has what is compiled in their place.
+"""
+
 from typing import Any
+
+import numpy as np
+
+LANES = 64  # Elements that a vector operation takes. It returns a bit for each, so use that only as a set of bits.
+WIDEST_LANE = 30
+# `unpack_lanes` may read this many bytes from where it starts, so every packed array has as many to spare.
+SPARE_BYTES = LANES * 5
+
+
+def lanes_of(kind: type, count: int = LANES) -> np.ndarray[Any, Any]:
+    """Return zeros that start on a cache line, as vectors should."""
+    room = np.zeros(count * np.dtype(kind).itemsize + 64, np.uint8)
+    return np.frombuffer(room, kind, count, -room.ctypes.data % 64)
 
 
 def lowest_bit(flags: int) -> int:
     """Return the number of the lowest bit that is set."""
     return (flags & -flags).bit_length() - 1
+
+
+def bit_count(flags: int) -> int:
+    return flags.bit_count()
 
 
 def prefetch(array: Any, index: int) -> None:
@@ -18,31 +37,17 @@ def eight_bytes(data: Any, start: int) -> int:
     return int.from_bytes(data[start : start + 8], "little", signed=True)
 
 
-def teach_numba(options: dict[str, Any]) -> None:
-    extending, numbers, cgutils, types, ir = map(
-        importlib.import_module,
-        ("numba.extending", "numba.cpython.unsafe.numbers", "numba.core.cgutils", "numba.core.types", "llvmlite.ir"),
-    )
+def unpack_lanes(data: Any, start: int, width: int, base: int, lanes: Any) -> None:
+    """Fill the lanes (int32) with `base` plus each of the integers that are packed from a byte on."""
+    for i in range(LANES):
+        lanes[i] = base + ((eight_bytes(data, start + (i * width >> 3)) >> (i * width & 7)) & ((1 << width) - 1))
 
-    def address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, values[0])
-        return builder.bitcast(builder.gep(array.data, [values[1]]), cgutils.voidptr_t)
 
-    def emit_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        hints = map(cgutils.int32_t, (0, 3, 1))  # To read, into every cache, as data.
-        builder.call(function, [address_of(context, builder, signature, values), *hints])
+def at_least(array: Any, start: int, least: int) -> int:
+    """Flag those of the LANES unsigned elements from `start` on that are at least a value that their type can hold."""
+    return sum(1 << i for i in range(LANES) if array[start + i] >= least)
 
-    def emit_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = address_of(context, builder, signature, values)
-        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
-    def teach(function: Any, result: Any, emit: Any) -> None:
-        native = extending.intrinsic(lambda _, array, index: (result(array, types.int64), emit))
-        extending.overload(function, options)(lambda array, index: lambda array, index: native(array, index))
-
-    teach(prefetch, types.void, emit_prefetch)
-    teach(eight_bytes, types.int64, emit_load)
-    trailing_zeros = numbers.trailing_zeros
-    extending.overload(lowest_bit, options)(lambda flags: lambda flags: trailing_zeros(flags))
+def agreeing(lanes: Any, mask: int, bits: int) -> int:
+    """Flag the lanes (uint32) that have these bits under a mask."""
+    return sum(1 << i for i in range(LANES) if lanes[i] & mask == bits)

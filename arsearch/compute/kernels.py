@@ -7,7 +7,7 @@ With an empty cache it goes on for longer, since compiling takes seconds.
 A kernel takes numbers, C-contiguous arrays and named tuples of these, and allocates nothing:
 its caller supplies the output, and always the same types. That lets it run on memoryviews when interpreted, where
 integers never wrap, and without reference counts or the GIL when compiled. Keep every integer
-within 63 bits and all real arithmetic in float64, and the two give the same results.
+within 63 bits, every index at 0 or more and all real arithmetic in float64, and the two give the same results.
 """
 
 import functools
@@ -31,8 +31,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Masking an index with this tells the compiler that it need not allow for a negative one.
-NON_NEGATIVE = 2**48 - 1
 LOAD_SECONDS = 0.25
 FIRST_COMPILE_SECONDS = 4.0
 # So many calls mark a long-lived process, however little each of them costs.

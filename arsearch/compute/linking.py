@@ -1,7 +1,10 @@
-"""Have numba optimise a kernel once, as a whole.
+"""Have numba optimise a kernel once, as a whole, and trust that its indexes are not negative.
 
 Left alone, it optimises each helper with all that it calls, and makes machine code that nothing will run.
-A helper five calls deep is so compiled six times. This leans on numba's private methods: see `_LAST_KNOWN_NUMBA`.
+A helper five calls deep is so compiled six times. And it tests the sign of every index, which keeps loops from
+being unrolled or vectorised.
+
+This leans on numba's private methods: see `_LAST_KNOWN_NUMBA`.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,6 +17,7 @@ from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.imputils import lower_constant
 from numba.extending import models, register_model
+from numba.np import arrayobj
 
 # A helper this small is optimised by itself too. That costs little, and the scanner is a tenth slower without it.
 SMALL_BYTES = 12_000
@@ -66,11 +70,17 @@ class _Library(JITCodeLibrary):
         return self._codegen if self.is_kernel else SimpleNamespace(set_env=lambda name, environment: None)
 
 
+def _index_as_it_is(context: Any, builder: Any, kind: Any, index: Any, size: Any) -> Any:
+    return context.cast(builder, index, kind, types.intp)
+
+
 @contextmanager
 def optimised_once(codegen: Any) -> Iterator[None]:
     """Use it under numba's compiler lock, so that the program's own functions compile as usual."""
     codegen._library_class = _Library
+    usual, arrayobj.fix_integer_index = arrayobj.fix_integer_index, _index_as_it_is
     try:
         yield
     finally:
         del codegen._library_class
+        arrayobj.fix_integer_index = usual

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from arsearch.compute.intrinsics import lowest_bit
-from arsearch.compute.kernels import NON_NEGATIVE, Array, kernel, mode
+from arsearch.compute.intrinsics import LANES, at_least, bit_count, lowest_bit
+from arsearch.compute.kernels import Array, helper, kernel, mode
 
 UNROLLED = 8
 
@@ -17,26 +17,35 @@ def distinct(values: Array) -> Array:
 
 
 def flagged(mask: Array) -> Array:
-    """Return the places of the flags that are set: what `np.flatnonzero` does, in a third of its time."""
+    """Return the places of the bytes or flags that are not 0: what `np.flatnonzero` does, in a third of its time."""
     if not mode.compiled:
         return np.flatnonzero(mask)
-    words = np.frombuffer(np.packbits(mask, bitorder="little").tobytes() + bytes(7), np.int64, (len(mask) + 63) // 64)
-    places = np.empty(np.count_nonzero(mask) + 1, np.int64)
-    _list_bits(words, places)
-    return places[:-1]
+    places = np.empty(np.count_nonzero(mask) + UNROLLED, np.int64)
+    _list_flagged(mask.view(np.uint8), places)
+    return places[:-UNROLLED]
 
 
-@kernel
-def _list_bits(words: Array, places: Array) -> None:
-    """Several bits are taken in each turn, whether they are there or not, since a branch would be mispredicted."""
-    count = 0
-    for number in range(len(words)):
-        word = words[number]
-        while word:
-            for _ in range(UNROLLED):
-                places[count & NON_NEGATIVE] = 64 * number + lowest_bit(word)
-                count += word != 0
-                word &= word - 1
+@helper
+def list_flagged(mask: Array, places: Array) -> int:
+    """Write those places, with room for UNROLLED more; return their number.
+
+    Several bits are taken in each turn, whether they are there or not, since a branch would be mispredicted.
+    """
+    count, whole = 0, len(mask) // LANES * LANES
+    for start in range(0, whole, LANES):
+        bits = at_least(mask, start, 1)
+        at, count = count, count + bit_count(bits)
+        while bits:
+            for i in range(UNROLLED):
+                places[at + i], bits = start + lowest_bit(bits), bits & (bits - 1)
+            at += UNROLLED
+    for place in range(whole, len(mask)):
+        places[count] = place
+        count += mask[place] != 0
+    return count
+
+
+_list_flagged = kernel(list_flagged)
 
 
 def numbered(values: Array, limit: int) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.compute.intrinsics import eight_bytes, prefetch
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
+from arsearch.compute.kernels import Array, expect, helper, kernel
 
 ABSENT = -1
 CHUNK = 7  # Bytes that are hashed or compared at once. Eight would not stay within 63 bits.
@@ -186,7 +186,7 @@ def prefetch_strings(table: Strings, hashes: Array) -> None:
         prefetch(table.offsets, _number_in(table, _likely_slot(table, hashes[i], hashes[i])))
     for i in range(len(hashes)):
         number = max(_number_in(table, _likely_slot(table, hashes[i], hashes[i])), 0)
-        prefetch(table.data, table.offsets[number & NON_NEGATIVE])
+        prefetch(table.data, table.offsets[number])
 
 
 @helper
@@ -197,7 +197,7 @@ def _number_in(table: Strings, slot: int) -> int:
 @helper
 def _likely_slot(table: Strings, hashed: int, slot: int) -> int:
     """Return the first slot from the given one on that is empty, or agrees with the hash."""
-    mask = len(table.slots) - 1 & NON_NEGATIVE
+    mask = len(table.slots) - 1
     while table.slots[slot & mask] ^ hashed > mask and table.slots[slot & mask]:
         slot += 1
     return slot & mask
@@ -211,7 +211,7 @@ def _slot_of(table: Strings, data: Array, start: int, stop: int, hashed: int) ->
         slot = _likely_slot(table, hashed, slot)
         if not table.slots[slot]:
             return slot
-        number = _number_in(table, slot) & NON_NEGATIVE
+        number = _number_in(table, slot)
         shift = table.offsets[number] - start
         if table.offsets[number + 1] - shift == stop and _equals(data, start, stop, table.data, shift):
             return slot
@@ -238,7 +238,7 @@ def intern(table: Strings, data: Array, start: int, stop: int) -> int:
         count = table.size[0]
         shift = table.offsets[count] - start
         for position in range(start, stop):
-            table.data[position + shift & NON_NEGATIVE] = data[position & NON_NEGATIVE]
+            table.data[position + shift] = data[position]
         table.offsets[count + 1], table.size[0] = stop + shift, count + 1
         _occupy(table, slot, hashed, count)
     return _number_in(table, slot)

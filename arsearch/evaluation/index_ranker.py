@@ -9,7 +9,7 @@ import numpy as np
 from arsearch.errors import InputError
 from arsearch.evaluation.systems import System
 from arsearch.index import Index
-from arsearch.indexing.channels import LENGTH_ROW, NO_SECOND, PHRASE, SECOND, pair_channels, value_range
+from arsearch.indexing.channels import NO_SECOND, PHRASE, SECOND, pair_channels, value_range
 from arsearch.indexing.postings import BLOCK, END, count_repeats, pack_postings, stored_bytes
 from arsearch.indexing.units import VECTOR
 from arsearch.meaning.reranker import RerankChoice, Reranker
@@ -135,11 +135,10 @@ def _selection_sizes(engine: Engine, selected: set[str]) -> tuple[int, int]:
         postings = inverted.lists[units] * engine.parts[position].segment.size + documents
         values[position].append(np.repeat(postings, tfs * is_kept[units]))
     total = 0
-    for position, chunks in values.items():
+    for chunks in values.values():
         if len(own := np.concatenate(chunks)):
-            lengths = engine.parts[position].segment.contents.lengths[LENGTH_ROW[PHRASE]].astype(np.int32)
             count, frequencies = count_repeats(own := np.pad(own, (0, BLOCK)), len(own) - BLOCK)
-            packed = pack_postings(own, frequencies, count, int(own.max()) + BLOCK + 1, lengths)
+            packed = pack_postings(own, frequencies, count, int(own.max()) + BLOCK + 1)
             total += stored_bytes(packed, 0, END)
     return len(selected), total
 

@@ -23,6 +23,7 @@ from arsearch.indexing import postings
 from arsearch.indexing.channels import CHANNELS, COLUMN, KEYED, LENGTH_ROW, Source, pair_channels
 from arsearch.indexing.embedding import Embedding
 from arsearch.indexing.inversion import Weighted, invert
+from arsearch.indexing.lengths import Lengths
 from arsearch.indexing.schema.fields import Weights
 from arsearch.indexing.schema.spans import SpansBuilder
 from arsearch.indexing.segment import WORD_COUNT_BITS, Contents, Entry, StoredText, token_width
@@ -187,7 +188,7 @@ class SegmentBuilder:
             lines=_narrow(lines),
             keys=keys,
             postings=postings.concatenate([part for part, _ in inverted]),
-            lengths=_narrow(lengths),
+            lengths=Lengths.of(lengths),
             keyphrases=(keyphrases.positions << WORD_COUNT_BITS) | (keyphrases.words - 1),
             keyphrase_starts=_narrow(np.searchsorted(keyphrases.documents, np.arange(self.documents + 1))),
         )

@@ -7,6 +7,7 @@ from arsearch.analysis.text import OTHER_SPANS
 from arsearch.compute.arrayfile import ArrayFile
 from arsearch.compute.strings import Strings
 from arsearch.indexing import postings
+from arsearch.indexing.lengths import Lengths
 from arsearch.indexing.schema.fields import Weights
 from arsearch.indexing.schema.spans import SpansBuilder
 from arsearch.indexing.segment import Contents, StoredText
@@ -41,7 +42,7 @@ def read_contents(file: ArrayFile) -> Contents:
         lines=file.array("segment.lines"),
         keys=file.load("segment.keys", Strings),
         postings=postings.concatenate([]),
-        lengths=nothing,
+        lengths=Lengths(*[nothing] * len(Lengths._fields)),
         keyphrases=nothing,
         keyphrase_starts=nothing,
     )

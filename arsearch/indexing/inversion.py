@@ -7,7 +7,7 @@ import numpy as np
 from arsearch.analysis.phrases import NONE, next_word, phrase_end
 from arsearch.analysis.pieces import KIND, SPACE
 from arsearch.analysis.text import BODY_SPAN, Text
-from arsearch.compute.kernels import NON_NEGATIVE, Array, helper, kernel
+from arsearch.compute.kernels import Array, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.channels import CHANNELS, COLUMN, NO_SECOND, Source, list_number, value_range
 from arsearch.indexing.postings import BLOCK, Postings, count_repeats, pack_postings
@@ -49,8 +49,7 @@ def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int) -> t
         count, frequencies = _most_prominent(values, count, start)
     else:
         count, frequencies = count_repeats(values, count)
-    # Alternatives score by another channel's lengths. Lengths of 0 make their blocks' bounds hold whatever those are.
-    return pack_postings(values, frequencies, count, end, lengths * (not CHANNELS[channel].is_alternative)), lengths
+    return pack_postings(values, frequencies, count, end), lengths
 
 
 @kernel
@@ -63,10 +62,10 @@ def _word_values(weighted: Weighted, key_of_piece: Array, origin: int, values: A
             # In one loop, each store would wait for a cache miss to tell its place.
             found = values[count : count + len(tokens)]
             for i in range(len(tokens)):
-                found[i] = key_of_piece[tokens[i] & NON_NEGATIVE]
+                found[i] = key_of_piece[tokens[i]]
             for i in range(len(tokens)):
                 key = found[i]
-                values[count & NON_NEGATIVE] = origin + key * documents + document
+                values[count] = origin + key * documents + document
                 count += key != ABSENT
         lengths[document] = count - before
     return count

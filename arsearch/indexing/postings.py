@@ -6,9 +6,8 @@ dictionary of lists to store: this matters for phrases, most of which occur once
 
 Postings are packed in blocks of 64. A block stores its first value whole, then each posting's
 *offset* from that, then each one's tf − 1, at the widths that the block needs. Offsets take three bits
-more than gaps would, and in return any posting is read, or sought by bisection, with nothing to decode.
-A block also knows its *spacing*, the least length / tf of its documents, which bounds their BM25
-scores whatever the parameters and the collection.
+more than gaps would. In return any posting is read, or sought by bisection, with nothing to decode,
+and a whole block is unpacked in a few vector instructions.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,18 +15,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.compute.bits import WIDEST_UNALIGNED, bit_array, bit_length, read_bits, write_bits
-from arsearch.compute.intrinsics import prefetch
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, interpret, kernel
-from arsearch.compute.strings import ABSENT
+from arsearch.compute.bits import WIDEST_UNALIGNED, bit_array, bit_length, read_bits, write_all
+from arsearch.compute.intrinsics import LANES, SPARE_BYTES, WIDEST_LANE, prefetch, unpack_lanes
+from arsearch.compute.kernels import Array, expect, helper, interpret, kernel
 
-BLOCK_BITS = 6
-BLOCK = 1 << BLOCK_BITS
+BLOCK, BLOCK_BITS = LANES, LANES.bit_length() - 1
 END = 2**63 - 1
-# A layout holds, from its high bits down: position in bits, spacing in quarters, offset width, tf width.
-POSITION_SHIFT, SPACING_SHIFT, WIDTH_SHIFT = 24, 12, 5
-MAX_SPACING, MAX_WIDTH, MAX_TF_WIDTH = 4095, 127, 31
-CACHE_LINE = 64
+# A layout holds, from its high bits down: position in bits, offset width, tf width.
+POSITION_SHIFT, WIDTH_SHIFT = 12, 5
+MAX_WIDTH, MAX_TF_WIDTH = 127, 31
+CACHE_LINE, BYTES_AHEAD, BLOCKS_AHEAD = 64, 1024, 32
 
 
 class Postings(NamedTuple):
@@ -45,15 +42,15 @@ def count_repeats(values: Array, count: int) -> tuple[int, Array]:
     return _count_repeats(values, count, frequencies), frequencies
 
 
-def pack_postings(values: Array, frequencies: Array, count: int, end: int, lengths: Array) -> Postings:
-    """Pack `count` increasing values, for `concatenate`. `lengths` (int32) are the documents'.
+def pack_postings(values: Array, frequencies: Array, count: int, end: int) -> Postings:
+    """Pack `count` increasing values, for `concatenate`.
 
     Both arrays have room for a block more, because the last is filled with the values just below `end`.
     """
     size = (count // BLOCK + 1) * BLOCK
     values[count:size], frequencies[count:size] = np.arange(end - (size - count), end), 1
     layouts = np.empty(size // BLOCK, np.int64)
-    words = bit_array(_lay_out(values, frequencies, lengths, layouts))
+    words = bit_array(_lay_out(values, frequencies, layouts))
     _write_blocks(values, frequencies, layouts, words)
     return Postings(values[:size:BLOCK].copy(), layouts, words.view(np.uint8))
 
@@ -65,7 +62,7 @@ def concatenate(parts: Sequence[Postings]) -> Postings:
     return Postings(
         np.concatenate([[-1], *(part.firsts for part in parts), [END]]),
         np.concatenate([[0], *layouts]),
-        np.concatenate([*(part.data for part in parts), np.zeros(8, np.uint8)]),
+        np.concatenate([*(part.data for part in parts), np.zeros(SPARE_BYTES, np.uint8)]),
     )
 
 
@@ -89,19 +86,15 @@ def _count_repeats(values: Array, count: int, frequencies: Array) -> int:
 
 
 @kernel
-def _lay_out(values: Array, frequencies: Array, lengths: Array, layouts: Array) -> int:
-    position, origin = 0, 0
+def _lay_out(values: Array, frequencies: Array, layouts: Array) -> int:
+    position = 0
     for block in range(len(layouts)):
-        repeats, spacing = 0, 1.0 * MAX_SPACING
-        for i in range((block * BLOCK) & NON_NEGATIVE, (block + 1) * BLOCK):
+        start, repeats = block * BLOCK, 0
+        for i in range(start, start + BLOCK):
             repeats |= frequencies[i] - 1
-            if values[i] - origin >= len(lengths):
-                origin = values[i] - values[i] % len(lengths)
-            spacing = min(spacing, 4.0 * lengths[(values[i] - origin) & NON_NEGATIVE] / frequencies[i])
-        width, tf_width = bit_length(values[(block + 1) * BLOCK - 1] - values[block * BLOCK]), bit_length(repeats)
+        width, tf_width = bit_length(values[start + BLOCK - 1] - values[start]), bit_length(repeats)
         width = width if width <= WIDEST_UNALIGNED else 64
-        widths = (width << WIDTH_SHIFT) | tf_width
-        layouts[block] = (position << POSITION_SHIFT) | (int(spacing) << SPACING_SHIFT) | widths
+        layouts[block] = (position << POSITION_SHIFT) | (width << WIDTH_SHIFT) | tf_width
         position += BLOCK * (width + tf_width)
     return position
 
@@ -109,12 +102,10 @@ def _lay_out(values: Array, frequencies: Array, lengths: Array, layouts: Array) 
 @kernel
 def _write_blocks(values: Array, frequencies: Array, layouts: Array, words: Array) -> None:
     for block in range(len(layouts)):
-        position, width, tf_width = _unpacked(layouts[block])
-        start = (block * BLOCK) & NON_NEGATIVE
-        for i in range(BLOCK):
-            write_bits(words, position + i * width, values[start + i] - values[start])
-        for i in range(BLOCK if tf_width else 0):
-            write_bits(words, position + BLOCK * width + i * tf_width, frequencies[start + i] - 1)
+        (position, width, tf_width), start = _unpacked(layouts[block]), block * BLOCK
+        write_all(words, position, values[start : start + BLOCK], values[start], width)
+        if tf_width:
+            write_all(words, position + BLOCK * width, frequencies[start : start + BLOCK], 1, tf_width)
 
 
 @helper
@@ -138,25 +129,48 @@ def tf_in(data: Array, layout: int, i: int) -> int:
 
 @helper
 def value_at(postings: Postings, posting: int) -> int:
-    block = (posting >> BLOCK_BITS) & NON_NEGATIVE
+    block = posting >> BLOCK_BITS
     return postings.firsts[block] + offset_in(postings.data, postings.layouts[block], posting & (BLOCK - 1))
 
 
 @helper
 def tf_at(postings: Postings, posting: int) -> int:
-    return tf_in(postings.data, postings.layouts[(posting >> BLOCK_BITS) & NON_NEGATIVE], posting & (BLOCK - 1))
+    return tf_in(postings.data, postings.layouts[posting >> BLOCK_BITS], posting & (BLOCK - 1))
 
 
 @helper
-def extremes(layout: int) -> tuple[int, float]:
-    """Return what no tf in the block exceeds, and what no length / tf falls below."""
-    return 1 << (layout & MAX_TF_WIDTH), ((layout >> SPACING_SHIFT) & MAX_SPACING) / 4
+def read_documents(postings: Postings, block: int, origin: int, documents: int, lanes: Array) -> None:
+    """Unpack a block of the list whose values start at `origin`, and fetch ahead.
+
+    Where lane i has another list's posting, it gets `documents + i`. So an array with a block to spare
+    takes all the lanes in a loop of fixed length, which is far quicker than one that must be told where to stop.
+    """
+    layout, first = postings.layouts[block], postings.firsts[block] - origin
+    position, width, _ = _unpacked(layout)
+    prefetch(postings.layouts, block + BLOCKS_AHEAD)
+    prefetch(postings.firsts, block + BLOCKS_AHEAD)
+    for line in range(2):
+        prefetch(postings.data, (position >> 3) + BYTES_AHEAD + line * CACHE_LINE)
+    if width <= WIDEST_LANE and first > -(1 << WIDEST_LANE):
+        unpack_lanes(postings.data, position >> 3, width, first, lanes)
+    else:
+        for i in range(BLOCK):
+            lanes[i] = max(min(first + offset_in(postings.data, layout, i), documents), -1)
+    if first < 0 or postings.firsts[block + 1] > origin + documents:
+        for i in range(BLOCK):
+            lanes[i] = lanes[i] if 0 <= lanes[i] < documents else documents + i
+
+
+@helper
+def read_tfs(postings: Postings, block: int, lanes: Array) -> None:
+    position, width, tf_width = _unpacked(postings.layouts[block])
+    unpack_lanes(postings.data, (position + BLOCK * width) >> 3, tf_width, 1, lanes)
 
 
 @helper
 def blocks_of(begin: int, end: int) -> range:
     """Return the blocks that hold some of the postings from `begin` up to `end`."""
-    return range((begin >> BLOCK_BITS) & NON_NEGATIVE, ((end - 1) >> BLOCK_BITS) + 1)
+    return range(begin >> BLOCK_BITS, ((end - 1) >> BLOCK_BITS) + 1)
 
 
 @helper
@@ -167,76 +181,57 @@ def within(block: int, begin: int, end: int) -> range:
 
 @helper
 def prefetch_block(postings: Postings, block: int) -> None:
-    position, width, _ = _unpacked(postings.layouts[block & NON_NEGATIVE])
-    for line in range(width // 8 + 2):
-        prefetch(postings.data, (position >> 3) + line * CACHE_LINE)
+    position, width, _ = _unpacked(postings.layouts[block])
+    for third in range(4):
+        prefetch(postings.data, (position >> 3) + third * 3 * width)
 
 
 @helper
-def last_at_most(array: Array, value: int, at: int, count: int) -> int:
-    """Return the place of the last element that is at most the value, of `count` increasing ones from one that is."""
+def prefetch_list(postings: Postings, begin: int, end: int) -> None:
+    """Fetch as much of a list as comes before what `read_documents` fetches ahead."""
+    first, last = begin >> BLOCK_BITS, end >> BLOCK_BITS
+    for block in range(first, min(last, first + BLOCKS_AHEAD), CACHE_LINE // 8):
+        prefetch(postings.layouts, block + CACHE_LINE // 8)
+        prefetch(postings.firsts, block + CACHE_LINE // 8)
+    start = _unpacked(postings.layouts[first])[0] >> 3
+    for byte in range(start, start + min(2 * (end - begin + BLOCK), BYTES_AHEAD), CACHE_LINE):
+        prefetch(postings.data, byte)
+
+
+@helper
+def count_up_to(postings: Postings, values: Array, out: Array) -> None:
+    """For each value, write how many postings are at or below it.
+
+    Each step is taken for all the values together, so that their cache misses overlap.
+    """
+    for i in range(len(values)):
+        out[i] = 0
+    count = len(postings.layouts)
     while count > 1:
         half = count >> 1
-        at += half * (array[(at + half) & NON_NEGATIVE] <= value)
+        for i in range(len(values)):
+            out[i] += half * (postings.firsts[out[i] + half] <= values[i])
         count -= half
-    return at
-
-
-@helper
-def gallop(postings: Postings, value: int, block: int) -> int:
-    """Return the last block that starts at or below the value, from one that does; the sooner, the nearer it is."""
-    step, blocks = 2, len(postings.layouts)
-    while block + step < blocks and postings.firsts[(block + step) & NON_NEGATIVE] <= value:
-        block += step
-        step *= 4
-    return last_at_most(postings.firsts, value, block, min(step, blocks - block))
+    for i in range(len(values)):
+        prefetch_block(postings, out[i])
+    for i in range(len(values)):
+        out[i] = last_posting(postings, values[i], out[i]) + 1
 
 
 @helper
 def last_posting(postings: Postings, value: int, block: int) -> int:
     """Return the block's last posting that is at or below the value, as its first is."""
-    layout, offset = postings.layouts[block & NON_NEGATIVE], value - postings.firsts[block & NON_NEGATIVE]
+    layout, offset = postings.layouts[block], value - postings.firsts[block]
     i = 0
     for bit in range(BLOCK_BITS - 1, -1, -1):
         i += (1 << bit) * (offset_in(postings.data, layout, i + (1 << bit)) <= offset)
     return block * BLOCK + i
 
 
-@helper
-def seek(postings: Postings, value: int, known: int) -> int:
-    """Return the first posting at or above the value, given an earlier posting that is below it."""
-    return last_posting(postings, value - 1, gallop(postings, value - 1, known >> BLOCK_BITS)) + 1
-
-
-@helper
-def find_all(postings: Postings, origin: int, begin: int, end: int, documents: Array, found: Array) -> None:
-    """Write the posting of each document, or ABSENT, among some of the list whose values start at `origin`.
-
-    The range is not empty. Each step is taken for all the documents together, so that their waits overlap.
-    """
-    block, count = (begin - 1) >> BLOCK_BITS, ((end - 1) >> BLOCK_BITS) - ((begin - 1) >> BLOCK_BITS) + 1
-    for i in range(len(documents)):
-        found[i] = block
-    while count > 1:
-        half = count >> 1
-        for i in range(len(documents)):
-            found[i] += half * (postings.firsts[(found[i] + half) & NON_NEGATIVE] <= origin + documents[i])
-        count -= half
-    for i in range(len(documents)):
-        position, width, _ = _unpacked(postings.layouts[found[i] & NON_NEGATIVE])
-        prefetch(postings.data, (position >> 3) + 4 * width)
-        found[i] *= BLOCK
-    for bit in range(BLOCK_BITS - 1, -1, -1):
-        for i in range(len(documents)):
-            posting = found[i] + (1 << bit)
-            found[i] += (1 << bit) * (value_at(postings, posting) <= origin + documents[i])
-    for i in range(len(documents)):
-        found[i] |= ABSENT * (value_at(postings, found[i]) != origin + documents[i])
-
-
 def read_range(postings: Postings, start: int, limit: int, chunk: int = 1 << 17) -> Iterator[tuple[Array, Array]]:
     """Yield the values from `start` up to `limit`, with their tfs, some at a time."""
-    begin, end = (interpret(seek, postings, value, 0) for value in (start, limit))
+    interpret(count_up_to, postings, np.array([start - 1, limit - 1]), ends := np.empty(2, np.int64))
+    begin, end = ends.tolist()
     expect((end - begin) * 1.5e-6)
     for at in range(begin, end, chunk):
         values, tfs = np.empty((2, min(chunk, end - at)), np.int64)

@@ -13,12 +13,13 @@ from arsearch.analysis.scanner import BOUNDARY, FIELD_END, SPACE_BYTE
 from arsearch.analysis.text import BODY_SPAN, OTHER_SPANS, TITLE_SPAN
 from arsearch.compute.arrayfile import ArrayFile
 from arsearch.compute.bits import read_bits, unpack
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel
+from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.memo import Memo
 from arsearch.compute.strings import Strings
 from arsearch.compute.threads import spans
 from arsearch.documents import Document, decode_json
 from arsearch.indexing.channels import KEY_ROW, value_range
+from arsearch.indexing.lengths import Lengths
 from arsearch.indexing.postings import Postings, read_range
 from arsearch.indexing.schema.columns import StoredColumns
 from arsearch.indexing.schema.spans import Fields
@@ -56,7 +57,7 @@ class Contents(NamedTuple):
     lines: Array  # narrow: each document's line in its source
     keys: Strings
     postings: Postings
-    lengths: Array  # narrow: the units that each document has, in the row that LENGTH_ROW gives for a channel
+    lengths: Lengths
     keyphrases: Array  # int32: (first token << WORD_COUNT_BITS) | (words - 1), by document, best first
     keyphrase_starts: Array  # narrow: where each document's keyphrases start
 
@@ -196,21 +197,21 @@ class Segment(Memo):
 
 @helper
 def piece_at(text: StoredText, width: int, position: int) -> int:
-    return read_bits(text.tokens, position * width, width) & NON_NEGATIVE
+    return read_bits(text.tokens, position * width, width)
 
 
 @helper
 def piece_bytes(pieces: Strings, piece: int) -> int:
-    return pieces.offsets[(piece + 1) & NON_NEGATIVE] - pieces.offsets[piece & NON_NEGATIVE]
+    return pieces.offsets[piece + 1] - pieces.offsets[piece]
 
 
 @helper
 def write_piece(pieces: Strings, piece: int, needs_space: bool, out: Array, size: int) -> int:
     """Append a piece's bytes, after the space that is left out between two words; return the new size."""
-    out[size & NON_NEGATIVE] = SPACE_BYTE
+    out[size] = SPACE_BYTE
     size += needs_space
-    for position in range(pieces.offsets[piece] & NON_NEGATIVE, pieces.offsets[piece + 1]):
-        out[size & NON_NEGATIVE] = pieces.data[position]
+    for position in range(pieces.offsets[piece], pieces.offsets[piece + 1]):
+        out[size] = pieces.data[position]
         size += 1
     return size
 
@@ -227,7 +228,7 @@ def _most_bytes(pieces: Strings, tokens: Array) -> int:
 def _write(pieces: Strings, kinds: Array, tokens: Array, out: Array) -> int:
     size, after_word = 0, False
     for i in range(len(tokens)):
-        piece = tokens[i] & NON_NEGATIVE
+        piece = tokens[i]
         is_word = kinds[piece] >= STOP_WORD
         size = write_piece(pieces, piece, after_word and is_word, out, size)
         after_word = is_word

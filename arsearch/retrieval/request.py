@@ -11,18 +11,19 @@ from arsearch.errors import InputError
 from arsearch.indexing.channels import TERM, pair_channels
 from arsearch.retrieval.fields import Field
 from arsearch.retrieval.matching.computed import matching_pieces, with_computed_lists
-from arsearch.retrieval.matching.lists import locate
-from arsearch.retrieval.matching.matcher import Matcher
+from arsearch.retrieval.matching.lists import Located, locate
+from arsearch.retrieval.matching.matcher import Matched, Matcher
+from arsearch.retrieval.matching.planning import planned
 from arsearch.retrieval.query.notes import Note
 from arsearch.retrieval.query.plan import IS_PREFIX, MAIN_CONJUNCTION, RANKS, Clause, Plan
-from arsearch.retrieval.query.planner import COMPUTES_LISTS, NO_LOOSE_WORD, ONE_WORD, READS_TEXT, plan_leaves
+from arsearch.retrieval.query.planner import COMPUTES_LISTS, LACKS_WORD, NO_LOOSE_WORD, ONE_WORD, READS_TEXT
 from arsearch.retrieval.query.resolving import MAIN, SOME_CLAUSE, SOME_PLAIN_WORD, Resolved, missing_field
 from arsearch.retrieval.query.tree import NOTHING, Node, Plain, Query, Words, as_query
 from arsearch.retrieval.query.words import Word, words_of
-from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked, allowed
+from arsearch.retrieval.ranking.engine import Engine, Prepared, Ranked, allowed
 
 # A phrase's best candidates are read first, if that is cheaper: to shortlist one costs as much as to read these tokens.
-SHORTLIST_COST, SHORTLIST_GROWTH = 500, 8
+SHORTLIST_COST, SHORTLIST_GROWTH = 500, 12
 
 
 class Request:
@@ -47,7 +48,7 @@ class Request:
 
     @property
     def located(self) -> Located:
-        return Located(self.matcher.plan, self.matcher.places, self.matcher.lists)
+        return self.matcher.located
 
     @property
     def is_ranked_by_lists(self) -> bool:
@@ -79,15 +80,19 @@ class Request:
         return [word for word in words_of(self.text) if not word.is_stop]
 
     @cached_property
-    def total(self) -> int:
-        if "matches" in vars(self):
-            return sum(map(len, self.matches))
-        return sum(map(self.matcher.count, range(len(self.engine.parts))))
+    def matched(self) -> list[Matched]:
+        """Each part's matches."""
+        matcher = vars(self).get("matcher") or self.new_matcher(lasts=False)
+        return list(map(matcher.matched, range(len(self.engine.parts))))
 
     @cached_property
     def matches(self) -> list[Array]:
-        """Each part's."""
-        return list(map(self.matcher.documents, range(len(self.engine.parts))))
+        """The same, all as lists."""
+        return [own.documents() for own in self.matched]
+
+    @cached_property
+    def total(self) -> int:
+        return sum(len(listed) + int(np.count_nonzero(flags)) for listed, flags in self.matched)
 
     @cached_property
     def evidence(self) -> dict[int, dict[str, float]]:
@@ -96,26 +101,27 @@ class Request:
 
     def new_matcher(self, lasts: bool) -> Matcher:
         """Resolve, plan and count the query. Unless it must last, the matcher serves until this thread's next."""
-        nodes, ranking = as_query(self.given).nodes, self.prepared.ranking
-        resolved, plan, found = self._plan(nodes if nodes or self.where else (NOTHING,))
+        nodes, (ranking, context, policy, *_), lists = as_query(self.given).nodes, self.prepared, self.engine.lists
+        resolved = Resolved(context, nodes if nodes or self.where else (NOTHING,), self.where, self.needs_all)
+        plan, places, found = planned(lists, policy, resolved.texts, resolved.packed_leaves())
         if found & NO_LOOSE_WORD and resolved.has_plain_words:
-            resolved, plan, found = self._plan(self._without_plain_words(nodes, resolved))
-        widens = found & ONE_WORD and ranking.widens_single_word
-        if lasts or widens or found & COMPUTES_LISTS:
-            plan, lasts = plan.copy(), True
+            resolved = Resolved(context, self._without_plain_words(nodes, resolved), self.where, self.needs_all)
+            plan, places, found = planned(lists, policy, resolved.texts, resolved.packed_leaves())
+        self.lacks_word = found & LACKS_WORD != 0
         if not ranking.has_level:
             resolved.conditions += [SOME_CLAUSE] * resolved.has_other_words
+        widens = found & ONE_WORD and ranking.widens_single_word
         if widens or (found & COMPUTES_LISTS and not ranking.has_level):
-            plan = plan.extended(self._phrases_around(resolved, plan, bool(widens)))
-        lists = self.engine.lists
-        places, self.lacks_word = locate(lists, plan, lasts)
+            plan = plan.extended(self._phrases_around(resolved, plan.copy(), bool(widens)))
+            places, self.lacks_word = locate(lists, plan, lasts=True)
+        elif lasts or found & COMPUTES_LISTS:
+            plan, places = plan.copy(), places.copy(len(lists), plan.rows)
         if found & COMPUTES_LISTS:
             lists = with_computed_lists(lists, resolved, plan, places)
-        return Matcher(resolved, plan, places, lists, bool(found & READS_TEXT))
-
-    def _plan(self, nodes: Sequence[Node]) -> tuple[Resolved, Plan, int]:
-        resolved = Resolved(self.prepared.context, nodes, self.where, self.needs_all)
-        return resolved, *plan_leaves([*resolved.texts, ""], resolved.packed_leaves(), self.prepared.policy)
+        matcher = Matcher(resolved, plan, places, lists, found & READS_TEXT != 0)
+        if widens or found & COMPUTES_LISTS:
+            self.matcher = matcher  # It lasts anyway, and would take long to make again.
+        return matcher
 
     def _without_plain_words(self, nodes: Sequence[Node], resolved: Resolved) -> list[Node]:
         """Stop words are dropped beside other words. Alone, as in the title من أنا, they are sought as a phrase."""
@@ -143,7 +149,7 @@ class Request:
     def best(self, k: int, matcher: Matcher | None = None) -> Ranked:
         """Return the k matches with the highest scores."""
         matcher, engine, scoring = matcher or self.matcher, self.engine, self.prepared.scoring
-        conditions, located = matcher.resolved.conditions, Located(matcher.plan, matcher.places, matcher.lists)
+        conditions, located = matcher.resolved.conditions, matcher.located
         parts = range(len(engine.parts))
         if SOME_PLAIN_WORD in conditions and not matcher.resolved.has_other_words:
             # Scoring itself finds the documents with a plain word.
@@ -156,16 +162,17 @@ class Request:
         """Return some of a part's matches that include its best k. Text is read only as far as that takes."""
         conditions, leaves = matcher.resolved.conditions, matcher.leaves_to_read(MAIN_CONJUNCTION)
         if MAIN not in conditions:
-            return matcher.documents(part)
+            return matcher.matched(part).documents()
         others = [condition for condition in conditions if condition is not MAIN]
-        documents = matcher.keep(part, others, matcher.candidates(part, MAIN_CONJUNCTION).copy())
-        if leaves:
-            documents, leaves = matcher.look_up(part, leaves, documents)
+        documents = matcher.keep(part, others, matcher.candidates(part, MAIN_CONJUNCTION))
         tokens, found, done, depth = self.engine.segments[part].mean_tokens, documents[:0], 0, k * SHORTLIST_GROWTH
-        while len(found) < k:
+        while leaves:
+            documents, leaves = matcher.look_up(part, leaves, documents, depth * SHORTLIST_GROWTH)
             if not leaves or depth * (tokens + SHORTLIST_COST) >= len(documents) * tokens:
                 return matcher.read(part, leaves, documents)
             best = self.engine.best_in_part(self.prepared.scoring, located, part, documents, depth)
             found = np.append(found, matcher.read(part, leaves, best[done:], k - len(found)))
+            if len(found) == k:
+                return found
             done, depth = depth, depth * SHORTLIST_GROWTH
-        return np.sort(found)
+        return documents

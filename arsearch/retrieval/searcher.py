@@ -15,11 +15,12 @@ from arsearch.indexing.units import VECTOR
 from arsearch.meaning.reranker import Reranker
 from arsearch.retrieval.assist.corrections import corrected
 from arsearch.retrieval.assist.synonyms import with_synonyms
-from arsearch.retrieval.matching.lists import locate
+from arsearch.retrieval.matching.lists import Located
 from arsearch.retrieval.matching.matcher import Matcher
-from arsearch.retrieval.query.planner import NO_LOOSE_WORD, ONE_WORD, plan_leaves
+from arsearch.retrieval.matching.planning import planned
+from arsearch.retrieval.query.planner import LACKS_WORD, NO_LOOSE_WORD, ONE_WORD
 from arsearch.retrieval.query.tree import Query, as_query, check_length
-from arsearch.retrieval.ranking.engine import Engine, Located, Prepared, Ranked
+from arsearch.retrieval.ranking.engine import Engine, Prepared, Ranked
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL, ranking_for
 from arsearch.retrieval.request import Request
 from arsearch.retrieval.rescoring.expansion import Expansion
@@ -158,10 +159,9 @@ class Searcher:
         rankings: list[Ranked | None] = [None] * len(texts)
         if not k or (ranking.is_default and (self._has_synonyms or any(map(has_stray_key, texts)))):
             return rankings
-        plan, found = plan_leaves(texts, prepared.plain_leaf * len(texts), prepared.policy)
-        places, lacks_word = locate(engine.lists, plan)
+        plan, places, found = planned(engine.lists, prepared.policy, texts, prepared.plain_leaf * len(texts))
         rankings[:] = engine.rank(prepared.scoring, Located(plan, places, engine.lists), k)
-        forgives = lacks_word and ranking.is_default and not options.strict
+        forgives = found & LACKS_WORD and ranking.is_default and not options.strict
         if forgives or found & NO_LOOSE_WORD or (found & ONE_WORD and ranking.widens_single_word):
             for place, (words, lacks) in enumerate(plan.queries[["loose_words", "lacks_word"]][: len(texts)].tolist()):
                 if (forgives and lacks) or words <= ranking.widens_single_word:
@@ -169,9 +169,12 @@ class Searcher:
         return rankings
 
     def _collect(self, query: str | Query, depth: int, offset: int, prepared: Prepared, options: Options) -> Hits:
-        if depth and not (options.sort or options.group or options.rescores):
+        if depth and not (options.group or options.rescores):
             request, matcher = self._planned(query, prepared, options, lasts=False)
-            return Hits(request, request.best(depth, matcher), offset)
+            sort = options.sort
+            return Hits(
+                request, first_by(request, matcher, sort, depth) if sort else request.best(depth, matcher), offset
+            )
         nearness, rescorers = options.nearness, options.rescorers
         if options.sort and (rescorers or options.reranker or (nearness and nearness.is_named)):
             raise InputError("a sorted search is not ranked, so it cannot be expanded, reranked or made by vector")
@@ -189,7 +192,8 @@ class Searcher:
             rescorers = (*first, Reranking(options.reranker, question))
         collect: Callable[[int], Ranked] = request.best
         if options.sort:
-            collect = functools.partial(first_by, request, parse_sort(options.sort))
+            parse_sort(options.sort)  # Even for an empty page.
+            collect = functools.partial(first_by, request, request.matcher, options.sort)
         elif rescorers:
             collect = functools.partial(rescored, request, rescorers)
         groups = Groups(request, options.group) if options.group else None

@@ -16,7 +16,6 @@ from arsearch.retrieval.assist.related import related as related_hits
 from arsearch.retrieval.query.parser import parse_query
 from arsearch.retrieval.ranking.rankings import ALL, DEFAULT_MODEL
 from arsearch.retrieval.results.concordance import CONTEXT, csv_rows
-from arsearch.retrieval.results.hits import Hits
 from arsearch.retrieval.searcher import Options
 from arsearch.web import answers, schemas
 from arsearch.web import parameters as given
@@ -64,11 +63,9 @@ def search(
     if rerank and not request.app.state.reranker:
         raise InputError("this server does not rerank: start it with --rerank")
     options = Options(given.where(index, filters), match, sort or None, group or None, strict=strict)
-    # A search for the best hits alone drops its plan, which the counts and snippets would then make again.
-    ranks_later = bool(k) and not (sort or group or expand or rerank)
     hits = index.search(
         query,
-        0 if ranks_later else k,
+        k,
         unit.replace(" ", ","),  # A plus sign in an address arrives as a space.
         model,
         where=options.where,
@@ -80,8 +77,6 @@ def search(
         expand=expand,
         rerank=rerank and request.app.state.reranker,
     )
-    if ranks_later and len(index):
-        hits = Hits(hits.request, hits.request.best(min(offset + k, len(index))), offset)
     answer = answers.results(hits, facet or (), facet_size)
     if hits.request.lacks_word or hits.notes or not hits.total:
         answer["suggestion"] = index.suggest(q)

@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 
 from arsearch.compute.bits import pack, unpack
+from arsearch.compute.intrinsics import LANES, WIDEST_LANE, agreeing, at_least, lanes_of, unpack_lanes
 from arsearch.compute.kernels import kernel, pinned
 from arsearch.compute.sets import flagged
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
-from arsearch.indexing.postings import BLOCK, concatenate, count_repeats, extremes, find_all, pack_postings, read_range
+from arsearch.indexing.lengths import Lengths, least_size
+from arsearch.indexing.postings import BLOCK, concatenate, count_repeats, pack_postings, read_range
+from arsearch.retrieval.matching.lists import NO_FLAGS, PLACE, Lists, find_all
+from arsearch.retrieval.matching.sets import list_documents
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -45,19 +49,55 @@ def test_flags_are_listed_as_numpy_lists_them(size, density):
         assert flagged(mask).tolist() == np.flatnonzero(mask).tolist()
 
 
-def packed(values, count, end, lengths):
+def packed(values, count, end):
     count, frequencies = count_repeats(values, count)
-    return concatenate([pack_postings(values, frequencies, count, end, lengths)])
+    return concatenate([pack_postings(values, frequencies, count, end)])
 
 
-@pytest.mark.parametrize("spread", [400, 1 << 20, 1 << 61])
-def test_seeking_finds_just_the_postings_that_there_are(spread, both_ways):
-    rng = np.random.default_rng(spread)
-    values = rng.integers(0, spread, 300 + BLOCK)
-    distinct, sought = np.unique(values[:300]).tolist(), rng.permutation(np.append(values, values[:50] + 1))
-    postings, found = packed(values, 300, spread + BLOCK + 1, np.ones(7, np.int32)), np.empty(len(sought), np.int64)
-    kernel(find_all)(postings, 0, BLOCK, BLOCK + len(distinct), sought, found)
-    assert found.tolist() == [BLOCK + distinct.index(one) if one in distinct else ABSENT for one in sought.tolist()]
+@kernel
+def use_lanes(data, width, lanes, tags, least):
+    unpack_lanes(data, 3 * width, width, -5, lanes)
+    return at_least(data, 7, least), agreeing(tags, 6, 2)
+
+
+@pytest.mark.parametrize("width", range(WIDEST_LANE + 1))
+def test_vector_instructions_do_what_numpy_does(width, both_ways):
+    rng = np.random.default_rng(width)
+    values, tags = rng.integers(0, 1 << width, 24 + LANES, dtype=np.int32), rng.integers(0, 9, LANES, dtype=np.uint32)
+    data, lanes = pack(values, width), lanes_of(np.int32)
+    flags = [[bits >> i & 1 for i in range(LANES)] for bits in use_lanes(data, width, lanes, tags, 130)]
+    assert lanes.tolist() == (values[24:] - 5).tolist()
+    assert flags == [(data[7 : 7 + LANES] >= 130).tolist(), (tags & 6 == 2).tolist()]
+
+
+finding = kernel(find_all)
+
+
+@kernel
+def listing(lists, places, lanes, out):
+    return list_documents(lists, places[0], lanes, out)
+
+
+@pytest.mark.parametrize("gap", [1, 1 << 12, 1 << 20, 1 << 45])
+def test_seeking_and_reading_find_just_the_postings_that_a_list_has(gap, both_ways):
+    rng, size = np.random.default_rng(gap), 900
+    members = [np.sort(rng.choice(size, count, replace=False)) for count in (3, 700, 1, 64, 130, 900, 2)]
+    origins = [number * gap * size for number in range(len(members))]
+    values = np.concatenate([own + origin for own, origin in zip(members, origins, strict=True)])
+    postings = packed(np.pad(values, (0, BLOCK)), len(values), origins[-1] + size + BLOCK)
+    lists = Lists(0, size, Strings.of([]), postings, postings, np.zeros(0, np.int64), NO_FLAGS)
+    ends = BLOCK + np.cumsum([0, *map(len, members)])
+    places = np.array([(origin, *ends[at : at + 2], False) for at, origin in enumerate(origins)], PLACE)
+    for number, own in enumerate(members):
+        out = np.empty(size, np.int64)
+        assert out[: listing(lists, places[number:], lanes_of(np.int32), out)].tolist() == own.tolist()
+        sought, found = np.array([rng.choice(own), rng.integers(size)]), np.empty((len(members), 2), np.int64)
+        finding(lists, places, sought, found.ravel())
+        postings_of = [
+            dict(zip(own.tolist(), range(end, 10**9), strict=False))
+            for own, end in zip(members, ends[:-1], strict=True)
+        ]
+        assert found.tolist() == [[own.get(document, ABSENT) for document in sought.tolist()] for own in postings_of]
 
 
 @pytest.mark.parametrize("count", [0, 1, BLOCK - 1, BLOCK, 900])
@@ -66,22 +106,19 @@ def test_postings_read_back_any_range_with_repeats_counted(count, spread, both_w
     rng = np.random.default_rng(count)
     values = rng.integers(0, spread, count + BLOCK)
     distinct, counts = np.unique(values[:count], return_counts=True)
-    postings = packed(values, count, spread + BLOCK, np.ones(7, np.int32))
+    postings = packed(values, count, spread + BLOCK)
     for start, limit in [(0, spread), *np.sort(rng.integers(0, spread, (8, 2))).tolist()]:
         rows = [row for chunk in read_range(postings, start, limit, chunk=100) for row in np.transpose(chunk).tolist()]
         assert rows == [[value, tf] for value, tf in zip(distinct, counts, strict=True) if start <= value < limit]
 
 
-@pytest.mark.parametrize("longest", [3, 300, 100_000])
-def test_a_block_bounds_its_postings(longest, both_ways):
-    rng = np.random.default_rng(longest)
-    lengths = rng.integers(1, longest, 97, dtype=np.int32)
-    values = (rng.random(3000 + BLOCK) ** 4 * 9700).astype(np.int64)
-    postings = packed(values, 3000, 9700 + BLOCK, lengths)
-    ((values, tfs),) = read_range(postings, 0, 9700)
-    for at, (value, tf) in enumerate(zip(values, tfs, strict=True)):
-        max_tf, spacing = extremes(postings.layouts[1 + at // BLOCK])
-        assert tf <= max_tf and lengths[value % 97] / tf >= spacing
+@pytest.mark.parametrize("longest", [1, 300, 100_000, 50_000_000])
+def test_lengths_read_back_and_their_bytes_are_a_little_shorter(longest, both_ways):
+    table = (np.random.default_rng(longest).random((3, 97)) ** 4 * longest).astype(np.int32)
+    lengths = Lengths.of(table)
+    assert lengths.of_documents(np.arange(97)).tolist() == table.tolist()
+    for length, coarse in zip(table.ravel().tolist(), lengths.coarse.tolist(), strict=False):
+        assert min(length - 1 - length / 16, 1e6) < least_size(coarse) <= length
 
 
 def test_feed_keeps_order_and_passes_on_failures():

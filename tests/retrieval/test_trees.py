@@ -1,5 +1,6 @@
 """Random query trees against a naive scan."""
 
+import itertools
 import random
 from collections import Counter
 
@@ -12,8 +13,8 @@ from arsearch import parse_query
 from arsearch.compute.kernels import pinned
 from arsearch.indexing.schema.folding import collation_key
 from arsearch.retrieval import request
-from arsearch.retrieval.matching import positions
-from arsearch.retrieval.ranking import scoring
+from arsearch.retrieval.matching import lists, positions
+from arsearch.retrieval.ranking import selection, sieve
 
 
 @pytest.fixture
@@ -87,22 +88,63 @@ def test_every_way_to_the_best_matches_gives_the_head_of_the_whole_ranking(
         queries = [parse_query(f"{trees.random_query(rng).text} {rng.choice(['', *trees.CONTENT])}") for _ in range(60)]
         whole = [ranking(index.search(query, len(index))[:5]) for query in queries]
         monkeypatch.setattr(request, "SHORTLIST_COST", shortlist_cost)
-        for name in ("LISTING_COST", "POSTING_COST", "MIN_TOKENS") if has_positions else ():
+        for name in ("LISTING_COST", "MIN_TOKENS", "MIN_MEAN_TOKENS") if has_positions else ():
             monkeypatch.setattr(positions, name, 1e-6)
+        monkeypatch.setattr(positions, "POSITION_COST", 0.01)
         assert [ranking(index.search(query, 5)) for query in queries] == whole
         assert list(map(ranking, index.search_many(queries, 5))) == whole
 
 
-@pytest.mark.parametrize("window", [4, 16])
-def test_the_size_of_a_window_changes_no_ranking(window, changed, monkeypatch):
-    rng = random.Random(window)
-    index, _ = changed(rng, 100)
-    queries = [" ".join(rng.sample(trees.CONTENT, rng.randint(1, 4))) for _ in range(20)]
-    queries += [parse_query(f"+{query}") for query in queries[:10]]
-    whole = [ranking(index.search(query, len(index))[:3]) for query in queries]
-    monkeypatch.setattr(scoring, "WINDOW", window)
-    with pinned(compiled=False):
-        assert [ranking(index.search(query, 3)) for query in queries] == whole
+def scored_one_by_one(hits, k):
+    """Asked for all the matches, the engine neither estimates nor passes over any."""
+    request = hits.request
+    scores, documents = request.engine.rank_among(request.prepared.scoring, request.located, request.matches, 10**6)
+    return scores[:k], documents[:k]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_what_the_sieve_takes_for_cheap_changes_no_ranking(seed, changed, monkeypatch):
+    rng = random.Random(seed)
+    index, _ = changed(rng, 150)
+    costs = (
+        (lists, "SEEK_COST"),
+        (lists, "START_COST"),
+        (sieve, "SURVIVOR_COST"),
+        (selection, "SCORE_COST"),
+        (selection, "LISTED_COST"),
+    )
+    with pinned(compiled=False):  # Compiled kernels would keep the usual costs.
+        for _ in range(12):
+            for module, name in costs:
+                monkeypatch.setattr(module, name, rng.choice([0, 1, 1000]))
+            monkeypatch.setattr(selection, "WINDOW", rng.choice([7, 70, 1000]))
+            monkeypatch.setattr(sieve, "LISTS_PER_CAP", rng.choice([1, 1000]))
+            text = rng.choice(["", "", "+"]) + " ".join(rng.sample(trees.CONTENT, rng.randint(1, 5)))
+            k, where = rng.choice([1, 3]), rng.choice([None, {"year": {"gte": 1990}}])
+            hits = index.search(parse_query(text), k, model=rng.choice(["bm25", "bm25", "cosine"]), where=where)
+            assert hits.ranked == scored_one_by_one(hits, k), text
+
+
+def test_the_sieve_loses_none_of_the_best_among_common_rare_and_very_many_words(build):
+    rng = random.Random(6)
+    words = [*trees.CONTENT, *(f"w{number}x" for number in range(2500))]
+    chances = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+
+    def text(count):
+        return " ".join(rng.choices(words, cum_weights=chances, k=count))
+
+    with pinned(compiled=True):
+        index = build(*(text(rng.choice([1, 8, 8, 30, 30, 400])) for _ in range(12_000)), " ".join(words))
+        index.delete(map(str, range(0, 12_000, 11)))
+        for query in [*(text(rng.randint(1, 6)) for _ in range(100)), " ".join(words)]:
+            for unit, model, k in (
+                ("all", "bm25", 10),
+                ("all", "bm25", 1),
+                ("term", "cosine", 10),
+                ("phrase", "bm25", 5),
+            ):
+                hits = index.search(query, k, unit, model, match=rng.choice(["any", "any", "all"]))
+                assert hits.ranked == scored_one_by_one(hits, k), query
 
 
 def test_a_sorted_page_of_many_matches_is_the_head_of_them_all(build):

@@ -106,7 +106,8 @@ def _find(text: Text, position: int, found: Candidates, prefix: int, mask: int, 
 def _record(text: Text, rows: Array, row: int, first: int, last: int, opens: bool, closes: bool, offset: int) -> None:
     """Count one occurrence. `offset` is its distance from the start of the body, negative in the title."""
     first_flags, last_flags = text.table[text.tokens[first], FLAGS], text.table[text.tokens[last], FLAGS]
-    before, after = text.table[text.tokens[first - 1], KIND], text.table[text.tokens[last + 1], KIND]
+    before = text.table[text.tokens[first - 1], KIND] if first else pieces.FIELD_END
+    after = text.table[text.tokens[last + 1], KIND]
     if rows[row, COUNT] == 0:
         rows[row, FIRST] = max(offset, 0)
     rows[row, LAST] = max(offset, 0)

@@ -8,7 +8,9 @@ import numpy as np
 
 from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.indexing.channels import FORM, NO_CHANNEL, PHRASE, level_among
-from arsearch.indexing.postings import Postings, blocks_of, offset_in, within
+from arsearch.retrieval.matching.lists import Lists
+from arsearch.retrieval.matching.scratch import scratch_for
+from arsearch.retrieval.matching.sets import list_documents
 from arsearch.retrieval.query.plan import Clause, Plan
 from arsearch.retrieval.query.words import Word
 from arsearch.retrieval.ranking.engine import Engine
@@ -95,7 +97,7 @@ def _lists(engine: Engine, guesses: Sequence[Guess]) -> _Lists:
         owners = np.repeat(read, own["end"] - own["begin"])
         found = np.empty(len(owners), np.int64)
         expect(len(found) * 3e-6)
-        _read_documents(lists.stored, own, found)
+        _read_documents(lists, own, scratch_for(0).lanes, found)
         is_live = lists.live[found] if len(lists.live) else slice(None)
         documents.append(found[is_live] + start)
         numbers.append(owners[is_live])
@@ -103,13 +105,8 @@ def _lists(engine: Engine, guesses: Sequence[Guess]) -> _Lists:
 
 
 @kernel
-def _read_documents(postings: Postings, places: Array, documents: Array) -> None:
+def _read_documents(lists: Lists, places: Array, lanes: Array, documents: Array) -> None:
     """Write the documents of some lists, one list after another."""
     count = 0
     for number in range(len(places)):
-        place = places[number]
-        for block in blocks_of(place.begin, place.end):
-            layout, first = postings.layouts[block], postings.firsts[block] - place.origin
-            for i in within(block, place.begin, place.end):
-                documents[count] = first + offset_in(postings.data, layout, i)
-                count += 1
+        count += list_documents(lists, places[number], lanes, documents[count:])

@@ -9,24 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from arsearch.analysis.pieces import CONTENT_WORD
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
+from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.compute.sets import distinct, flagged
 from arsearch.compute.strings import ABSENT
-from arsearch.indexing.channels import FORM, KEY_ROW, LENGTH_ROW, NO_SECOND, ROOT, TERM, list_number
-from arsearch.indexing.postings import (
-    BLOCK,
-    Postings,
-    blocks_of,
-    concatenate,
-    gallop,
-    last_posting,
-    offset_in,
-    pack_postings,
-    prefetch_block,
-    seek,
-    tf_in,
-    within,
-)
+from arsearch.indexing.channels import FORM, KEY_ROW, NO_SECOND, ROOT, TERM, list_number
+from arsearch.indexing.postings import BLOCK, Postings, concatenate, count_up_to, pack_postings, tf_at, value_at
 from arsearch.indexing.segment import Segment
 from arsearch.retrieval.matching.lists import Lists, Places
 from arsearch.retrieval.matching.pieces import content_pieces
@@ -47,9 +34,9 @@ def with_computed_lists(parts: Sequence[Lists], resolved: Resolved, plan: Plan, 
         for leaf in leaves:
             counts, clause = _counts(segment, reader, levels, plan, leaf), plan.leaves["clause"][leaf]
             counts[part.deleted] = 0
-            documents, origin = flagged(counts != 0), len(packed) * stride
+            documents, origin = flagged(counts), len(packed) * stride
             packed.append(_packed(segment, documents, counts, origin))
-            places.lists[lists.part, clause] = origin, begin, begin + len(documents)
+            places.lists[lists.part, clause] = origin, begin, begin + len(documents), True
             plan.clauses["df"][clause] += len(documents)
             begin += BLOCK * len(packed[-1].firsts)
         result.append(lists._replace(computed=concatenate(packed)))
@@ -68,11 +55,11 @@ def matching_pieces(segment: Segment, plan: Plan, keys: Array, word: np.void) ->
 
 
 def tally(segment: Segment, channel: int, keys: Array) -> Array:
-    """Return how often each document has any of some keys, given in order, in a channel. It stops at 255."""
+    """Return how often each document has any of some keys in a channel. It stops at 255."""
     counts = np.zeros(segment.size, np.uint8)
     origins = list_number(channel, keys.astype(np.int64), NO_SECOND, segment.keys.length) * segment.size
     expect(len(origins) * (40e-6 + segment.size * 5e-9))
-    _tally(segment.postings, origins, np.empty_like(origins), counts)
+    _tally(segment.postings, origins - 1, np.empty(BLOCK, np.int64), counts)
     return counts
 
 
@@ -124,25 +111,18 @@ def _packed(segment: Segment, documents: Array, counts: Array, origin: int) -> P
     values[: len(documents)], tfs[: len(documents)] = documents + origin, counts.take(documents)
     expect(len(documents) * 4e-6)
     end = origin + segment.size + BLOCK + 1
-    return pack_postings(values, tfs, len(documents), end, segment.derived(_word_counts))
-
-
-def _word_counts(segment: Segment) -> Array:
-    return segment.contents.lengths[LENGTH_ROW[FORM]].astype(np.int32)
+    return pack_postings(values, tfs, len(documents), end)
 
 
 @kernel
-def _tally(postings: Postings, origins: Array, blocks: Array, counts: Array) -> None:
-    block = 0
-    for number in range(len(origins)):
-        block = blocks[number] = gallop(postings, origins[number] - 1, block)
-    for number in range(len(origins)):
-        prefetch_block(postings, blocks[min(number + 8, len(blocks) - 1)])
-        origin = origins[number]
-        begin = last_posting(postings, origin - 1, blocks[number]) + 1
-        end = seek(postings, origin + len(counts), begin - 1)
-        for block in blocks_of(begin, end):
-            layout, first = postings.layouts[block], postings.firsts[block] - origin
-            for i in within(block, begin, end):
-                document = (first + offset_in(postings.data, layout, i)) & NON_NEGATIVE
-                counts[document] = min(counts[document] + tf_in(postings.data, layout, i), MAX_COUNT)
+def _tally(postings: Postings, before: Array, begins: Array, counts: Array) -> None:
+    """Each list starts just after one of the values `before`. Most are short, so their ends are not sought."""
+    for start in range(0, len(before), BLOCK):
+        some = before[start : start + BLOCK]
+        count_up_to(postings, some, begins)
+        for i in range(len(some)):
+            for posting in range(begins[i], BLOCK * len(postings.layouts)):
+                document = value_at(postings, posting) - some[i] - 1
+                if document >= len(counts):
+                    break
+                counts[document] = min(counts[document] + tf_at(postings, posting), MAX_COUNT)

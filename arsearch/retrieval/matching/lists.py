@@ -7,30 +7,32 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis.alternatives import DOUBTED, FULL, reads_as_name
-from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
+from arsearch.compute.kernels import Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings, find, hash_of, prefetch_strings
 from arsearch.indexing.channels import FORM, NO_SECOND, list_number
 from arsearch.indexing.postings import (
     BLOCK,
+    BLOCK_BITS,
     Postings,
     blocks_of,
     concatenate,
-    find_all,
-    gallop,
+    count_up_to,
     last_posting,
     offset_in,
     prefetch_block,
+    value_at,
     within,
 )
 from arsearch.indexing.snapshot import Part
-from arsearch.retrieval.query.plan import CLAUSES, QUERIES, WORDS, Plan, record
+from arsearch.retrieval.query.plan import CLAUSES, QUERIES, WORDS, Plan, copy_of, record
 
 # A list is the postings from `begin` up to `end`. A posting's document is its value less `origin`.
-PLACE = record("origin begin end")
-NO_FLAGS, NO_POSTINGS = np.zeros(0, bool), concatenate([])
-# To seek one document in a list costs about as much as to read this many postings.
-SEEK_COST = 16
-BATCH = 256  # Documents that are sought together.
+PLACE_FIELDS = "origin begin end is_computed"
+PLACE = record(PLACE_FIELDS)
+NO_DOCUMENTS, NO_FLAGS, NO_POSTINGS = np.zeros(0, np.int64), np.zeros(0, bool), concatenate([])
+# To seek one document in a list costs about as much as to read so many postings, and so does starting to read.
+SEEK_COST, START_COST = 32, 192
+SPARE = 256
 USUAL_PARTS, USUAL_ROWS = 32, 256
 MAX_CORRECTED_WORDS = 24  # A longer query is pasted text, which one wrong word hardly harms.
 FEW_WORDS = 6  # A query of no more is likely to quote one document.
@@ -58,14 +60,27 @@ class Places(NamedTuple):
 
     lists: Array  # PLACE[parts, clauses]
     keys: Array  # int64, a row as long for each part: each key's number in the segment, or ABSENT
-    spare: Array  # int64[BATCH]
+    spare: Array  # int64[SPARE]
 
     @classmethod
     def new(cls, parts: int, rows: int) -> "Places":
-        return cls(np.empty((parts, rows), PLACE), np.empty(parts * rows, np.int64), np.empty(BATCH, np.int64))
+        return cls(np.empty((parts, rows), PLACE), np.empty(parts * rows, np.int64), np.empty(SPARE, np.int64))
 
     def keys_in(self, part: int) -> Array:
         return self.keys[part * self.lists.shape[1] :]
+
+    def copy(self, parts: int, rows: int) -> "Places":
+        """Return the rows that are in use, in arrays of their own."""
+        keys = self.keys.reshape(self.lists.shape)[:parts, :rows].flatten()
+        return Places(copy_of(self.lists[:parts, :rows]).reshape(parts, rows), keys, self.spare)
+
+
+class Located(NamedTuple):
+    """A plan whose lists have been found and counted."""
+
+    plan: Plan
+    places: Places
+    lists: Sequence[Lists]  # For each part.
 
 
 class _Local(threading.local):
@@ -81,7 +96,7 @@ def locate(parts: Sequence[Lists], plan: Plan, lasts: bool = False) -> tuple[Pla
 
     Unless they must last, the places serve until this thread's next call.
     """
-    rows = max(plan.sizes.item(CLAUSES), plan.keys.size.item())
+    rows = plan.rows
     if not mode.compiled:
         expect(rows * len(parts) * 60e-6)
     is_usual = rows <= USUAL_ROWS and len(parts) <= USUAL_PARTS and not lasts
@@ -104,10 +119,10 @@ def _locate(lists: Lists, plan: Plan, places: Places, is_last: bool) -> bool:
     for start in range(0, plan.sizes[CLAUSES], BLOCK):
         stop = min(start + BLOCK, plan.sizes[CLAUSES])
         for number in range(start, stop):
-            own[number].origin = _origin(lists, plan.clauses[number], keys)
-        _find_ends(lists, own[start:stop])
+            own[number].origin, own[number].is_computed = _origin(lists, plan.clauses[number], keys), False
+        _find_ends(lists, own[start:stop], places.spare[: 2 * BLOCK], places.spare[2 * BLOCK :])
         for number in range(start, stop):
-            plan.clauses[number].df += _live_postings(lists, own[number], places.spare)
+            plan.clauses[number].df += _live_postings(lists, own[number : number + 1], places.spare)
     return is_last and _judge_words(plan)
 
 
@@ -122,46 +137,33 @@ def _origin(lists: Lists, clause: Row, keys: Array) -> int:
 
 
 @helper
-def _find_ends(lists: Lists, places: Array) -> None:
-    """Each step is taken for all the lists together, so that their cache misses overlap."""
-    postings, count = lists.stored, len(lists.stored.layouts)
+def _find_ends(lists: Lists, places: Array, values: Array, counts: Array) -> None:
+    ends = 0
     for i in range(len(places)):
-        places[i].begin = places[i].end = 0
-    while count > 1:
-        half = count >> 1
-        for i in range(len(places)):
-            place = places[i]
-            place.begin += half * (postings.firsts[(place.begin + half) & NON_NEGATIVE] < place.origin)
-        count -= half
-    for i in range(len(places)):
-        prefetch_block(postings, places[i].begin)
-    for i in range(len(places)):
-        place = places[i]
-        if place.origin != ABSENT:
-            place.end = gallop(postings, place.origin + lists.documents - 1, place.begin)
-            prefetch_block(postings, place.end)
-    for i in range(len(places)):
-        place = places[i]
-        if place.origin != ABSENT:
-            place.begin = last_posting(postings, place.origin - 1, place.begin) + 1
-            place.end = last_posting(postings, place.origin + lists.documents - 1, place.end) + 1
+        values[ends], values[ends + 1] = places[i].origin - 1, places[i].origin + lists.documents - 1
+        ends += 2 * (places[i].origin != ABSENT)
+    count_up_to(lists.stored, values[:ends], counts)
+    for i in range(len(places) - 1, -1, -1):
+        is_found = places[i].origin != ABSENT
+        ends -= 2 * is_found
+        places[i].begin, places[i].end = counts[ends] * is_found, counts[ends + 1] * is_found
 
 
 @helper
-def _live_postings(lists: Lists, place: Row, spare: Array) -> int:
-    postings, origin, begin, end = lists.stored, place.origin, place.begin, place.end
-    count = end - begin
-    if count > SEEK_COST * len(lists.deleted):
-        for start in range(0, len(lists.deleted), BATCH):
-            deleted = lists.deleted[start : start + BATCH]
-            find_all(postings, origin, begin, end, deleted, spare)
+def _live_postings(lists: Lists, places: Array, spare: Array) -> int:
+    place, postings = places[0], lists.stored
+    count = place.end - place.begin
+    if is_sought(place, len(lists.deleted)):
+        for start in range(0, len(lists.deleted), SPARE):
+            deleted = lists.deleted[start : start + SPARE]
+            find_all(lists, places, deleted, spare)
             for i in range(len(deleted)):
                 count -= spare[i] != ABSENT
     elif count:
-        for block in blocks_of(begin, end):
-            layout, first = postings.layouts[block], postings.firsts[block] - origin
-            for i in within(block, begin, end):
-                count -= not lists.live[(first + offset_in(postings.data, layout, i)) & NON_NEGATIVE]
+        for block in blocks_of(place.begin, place.end):
+            layout, first = postings.layouts[block], postings.firsts[block] - place.origin
+            for i in within(block, place.begin, place.end):
+                count -= not lists.live[first + offset_in(postings.data, layout, i)]
     return count
 
 
@@ -210,5 +212,50 @@ def _weigh_as_name(plan: Plan, word: Row) -> None:
 
 
 @helper
-def postings_of(lists: Lists, clause: Row) -> Postings:
-    return lists.computed if clause.first == ABSENT else lists.stored
+def postings_of(lists: Lists, place: Row) -> Postings:
+    return lists.computed if place.is_computed else lists.stored
+
+
+@helper
+def is_sought(place: Row, documents: int) -> bool:
+    """Whether to seek so many documents in a list is cheaper than to read it, which takes some time to start."""
+    return place.end > place.begin and place.end - place.begin + START_COST > SEEK_COST * documents
+
+
+@helper
+def find_all(lists: Lists, places: Array, documents: Array, found: Array) -> None:
+    """For each list that `is_sought`, fill its row of `found` with each document's posting, or ABSENT.
+
+    Each step is taken for all the lists and documents together, so that their waits for memory overlap.
+    """
+    count, longest, step = len(documents), 0, 0
+    for number in range(len(places)):
+        if is_sought(places[number], count):
+            first, spread = _blocks_to_search(places[number])
+            longest = max(longest, spread)
+            for i in range(count):
+                found[number * count + i] = first
+    while longest >> step:
+        for number in range(len(places)):
+            place, row = places[number], found[number * count :]
+            half, origin = ((_blocks_to_search(place)[1] >> step) + 1) >> 1, place.origin
+            firsts = postings_of(lists, place).firsts
+            for i in range(count if half and is_sought(place, count) else 0):
+                row[i] += half * (firsts[row[i] + half] <= origin + documents[i])
+        step += 1
+    for number in range(len(places)):
+        postings = postings_of(lists, places[number])
+        for i in range(count if is_sought(places[number], count) else 0):
+            prefetch_block(postings, found[number * count + i])
+    for number in range(len(places)):
+        postings, origin, row = postings_of(lists, places[number]), places[number].origin, found[number * count :]
+        for i in range(count if is_sought(places[number], count) else 0):
+            posting = last_posting(postings, origin + documents[i], row[i])
+            row[i] = posting | (ABSENT * (value_at(postings, posting) != origin + documents[i]))
+
+
+@helper
+def _blocks_to_search(place: Row) -> tuple[int, int]:
+    """Return a block that starts below all of a list's values, and how many later ones hold any."""
+    first = (place.begin - 1) >> BLOCK_BITS
+    return first, ((place.end - 1) >> BLOCK_BITS) - first

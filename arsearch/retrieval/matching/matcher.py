@@ -4,6 +4,7 @@ The condition that can narrow the documents most lists them, and the others only
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from arsearch.compute.kernels import Array
 from arsearch.compute.sets import flagged
 from arsearch.indexing.channels import CHANNELS, TERM, Source
 from arsearch.retrieval.matching.filters import passing
-from arsearch.retrieval.matching.lists import Lists, Places
-from arsearch.retrieval.matching.positions import count_reading, with_phrase
+from arsearch.retrieval.matching.lists import NO_DOCUMENTS, NO_FLAGS, Lists, Located, Places
+from arsearch.retrieval.matching.positions import count_reading, has_positions, with_phrase
 from arsearch.retrieval.matching.reading import Reader, having
 from arsearch.retrieval.matching.sets import intersection, union
 from arsearch.retrieval.query.filters import OneOf, Within
-from arsearch.retrieval.query.plan import LEAVES, Plan
+from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.resolving import Conjunction, Resolved, Scored
 from arsearch.retrieval.query.tree import AllOf, AnyOf, Node, Not
 
@@ -36,31 +37,32 @@ def is_sparse(condition: Node) -> bool:
     return isinstance(condition, Conjunction)
 
 
+class Matched(NamedTuple):
+    """A part's live matches: listed in order if the query is sparse, and else flagged. The other array is empty."""
+
+    listed: Array
+    flags: Array
+
+    def documents(self) -> Array:
+        return flagged(self.flags) if len(self.flags) else self.listed
+
+
 class Matcher:
     def __init__(
         self, resolved: Resolved, plan: Plan, places: Places, lists: Sequence[Lists], reads_text: bool
     ) -> None:
         self.resolved, self.plan, self.places, self.lists = resolved, plan, places, lists
         self.parts, self._reads_text = resolved.context.fields.parts, reads_text
-        self._readers: dict[int, Reader] = {}
-        self._flags: dict[int, Array] = {}
 
     @property
-    def is_sparse(self) -> bool:
-        return any(map(is_sparse, self.resolved.conditions))
+    def located(self) -> Located:
+        return Located(self.plan, self.places, self.lists)
 
-    def documents(self, part: int) -> Array:
-        """Return a part's live matches."""
-        return self.select(part, self.resolved.conditions) if self.is_sparse else flagged(self.flags(part))
-
-    def flags(self, part: int) -> Array:
-        """Flag a part's live matches. Unless the query is sparse, that is cheaper than to list them."""
-        if part not in self._flags:
-            self._flags[part] = self.allowed(part, self.resolved.conditions)
-        return self._flags[part]
-
-    def count(self, part: int) -> int:
-        return len(self.documents(part)) if self.is_sparse else int(np.count_nonzero(self.flags(part)))
+    def matched(self, part: int) -> Matched:
+        conditions = self.resolved.conditions
+        if any(map(is_sparse, conditions)):
+            return Matched(self.select(part, conditions), NO_FLAGS)
+        return Matched(NO_DOCUMENTS, self.allowed(part, conditions))
 
     def select(self, part: int, conditions: Sequence[Node]) -> Array:
         """Return the live documents that meet all the conditions."""
@@ -88,25 +90,28 @@ class Matcher:
         return mask
 
     def candidates(self, part: int, conjunction: int, among: Array | None = None) -> Array:
-        """Return the documents in a conjunction's lists, until the next call. Its phrases are yet to be read."""
+        """Return the documents in a conjunction's lists. Its phrases are yet to be read."""
         return intersection(self.lists[part], self.plan, self.places, conjunction, among)
 
     def leaves_to_read(self, conjunction: int) -> list[int]:
         if not self._reads_text:
             return []
-        leaves = self.plan.leaves[["conjunction", "is_read"]][: self.plan.sizes.item(LEAVES)].tolist()
-        return [number for number, (own, is_read) in enumerate(leaves) if is_read and own == conjunction]
+        leaves = enumerate(zip(self.resolved.leaves, self.plan.leaves["is_read"], strict=False))
+        return [number for number, (leaf, is_read) in leaves if leaf.conjunction == conjunction and is_read]
 
     def reader(self, part: int) -> Reader:
-        if part not in self._readers:
-            self._readers[part] = Reader.of(self.parts[part].segment, self.resolved.scopes, self.places, part)
-        return self._readers[part]
+        return Reader.of(self.parts[part].segment, self.resolved.scopes, self.places, part)
 
-    def look_up(self, part: int, leaves: list[int], documents: Array) -> tuple[Array, list[int]]:
-        """Keep the documents that have those leaves which positions can decide; also return the other leaves."""
-        unread: list[int] = []
+    def look_up(self, part: int, leaves: list[int], documents: Array, most: int) -> tuple[Array, list[int]]:
+        """Keep the documents that have those leaves which positions decide sooner than reading `most` documents would.
+
+        Also return the other leaves. The documents' array is overwritten.
+        """
+        segment, unread = self.parts[part].segment, list[int]()
+        if not has_positions(segment):
+            return documents, leaves
         for leaf in leaves if len(documents) else ():
-            found = with_phrase(self.parts[part].segment, self.reader(part), self.plan, leaf, documents)
+            found = with_phrase(segment, self.reader(part), self.plan, leaf, documents, min(most, len(documents)))
             documents, unread = (documents, [*unread, leaf]) if found is None else (found, unread)
         return documents, unread
 
@@ -114,17 +119,18 @@ class Matcher:
         """Return the documents that have the leaves, or the first `wanted` of them. Their array is overwritten."""
         for leaf in leaves if len(documents) else ():
             most = wanted if wanted and leaf == leaves[-1] else len(documents)
-            count_reading(self.parts[part].segment, documents)
-            documents = having(self.reader(part), self.plan, leaf, documents, most)
+            documents, tokens = having(self.reader(part), self.plan, leaf, documents, most)
+            count_reading(self.parts[part].segment, tokens)
         return documents
 
     def _conjunction(self, part: int, number: int, among: Array | None) -> Array:
-        documents, unread = self.look_up(part, self.leaves_to_read(number), self.candidates(part, number, among))
-        return self.read(part, unread, documents).copy()
+        documents = self.candidates(part, number, among)
+        documents, unread = self.look_up(part, self.leaves_to_read(number), documents, len(documents))
+        return self.read(part, unread, documents)
 
     def _list(self, part: int, condition: Node) -> Array:
         if isinstance(condition, Conjunction):
-            return self._conjunction(part, condition.number, None)
+            return np.sort(self._conjunction(part, condition.number, None))
         if isinstance(condition, AllOf):
             return self.select(part, condition.nodes)
         return flagged(self._mask(part, condition))

@@ -1,7 +1,7 @@
 """Find a phrase by the places where its rarest word stands, without reading whole documents.
 
-A segment stores no positions. It lists them in memory, at four bytes a token, once phrases have read so much of its
-text that this would have been cheaper: which happens soon where documents are long, and seldom where they are short.
+A segment stores no positions. It lists them in memory, at six bytes a token, if its documents are long and phrases
+have read its text several times over.
 """
 
 from typing import NamedTuple
@@ -12,114 +12,175 @@ from arsearch.analysis import pieces
 from arsearch.compute.intrinsics import prefetch
 from arsearch.compute.kernels import Array, Row, expect, helper, kernel
 from arsearch.compute.strings import ABSENT
-from arsearch.indexing.channels import FORM, LENGTH_ROW
-from arsearch.indexing.postings import last_at_most
+from arsearch.indexing.channels import KEY_ROW, TERM
 from arsearch.indexing.segment import Segment, StoredText, piece_at
 from arsearch.retrieval.matching.pieces import Buckets, pieces_by_key
 from arsearch.retrieval.matching.reading import Reader, is_in_scope, stands_in_phrase
+from arsearch.retrieval.matching.sets import keep_flagged
 from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.tree import IN_ORDER
 
-# In tokens read: the cost of listing a token's position, and of trying the positions that one posting stands for.
-LISTING_COST, POSTING_COST = 3, 50
-MIN_TOKENS = 100_000  # A smaller segment is quick enough to read.
-AHEAD = 12
+LISTING_COST = 3  # How many times over phrases may read a segment's text before its positions are listed.
+POSITION_COST = 50  # To try one, in tokens read.
+MIN_TOKENS, MIN_MEAN_TOKENS = 100_000, 150  # A smaller segment, or one of shorter documents, is quick enough to read.
+BEFORE, AFTER, BYTES, TERM_ROW = 0, 1, 256, int(KEY_ROW[TERM])
 
 
 class Positions(NamedTuple):
     pieces: Buckets  # From `pieces_by_key`.
     positions: Buckets  # Of each piece that is a word.
+    beside: Array  # uint8[2, positions]: the lowest byte of the term before each of those, and of the term after it
 
 
 class _Spent:
     def __init__(self, segment: Segment) -> None:
-        self.tokens = 0.0
+        self.tokens = 0
 
 
-def count_reading(segment: Segment, documents: Array) -> None:
-    """Note that some documents are read. The longest are the likeliest to be, so the mean length would not do."""
-    if segment.mean_tokens >= POSTING_COST:
-        segment.derived(_Spent).tokens += segment.contents.lengths[LENGTH_ROW[FORM]].take(documents).sum()
+def count_reading(segment: Segment, tokens: int) -> None:
+    segment.derived(_Spent).tokens += tokens
 
 
-def with_phrase(segment: Segment, reader: Reader, plan: Plan, leaf: int, documents: Array) -> Array | None:
-    """Return those of some documents that have a leaf; or None if it is cheaper to read them."""
-    reading, size = len(documents) * segment.mean_tokens, reader.text.bounds.item(-1)
-    if size < MIN_TOKENS or segment.derived(_Spent).tokens < LISTING_COST * size:
-        return None
-    flags = np.zeros(segment.size, bool)
-    is_done = _flag_having(reader, segment.derived(_positions), plan, leaf, int(reading / POSTING_COST), flags)
-    return documents.compress(flags.take(documents)) if is_done else None
+def has_positions(segment: Segment) -> bool:
+    if segment.mean_tokens < MIN_MEAN_TOKENS:
+        return False
+    size = segment.mean_tokens * segment.size
+    return size >= MIN_TOKENS and segment.derived(_Spent).tokens >= LISTING_COST * size
+
+
+def with_phrase(segment: Segment, reader: Reader, plan: Plan, leaf: int, documents: Array, most: int) -> Array | None:
+    """Move the documents that have a leaf to the front, and return them; or None if to read `most` is cheaper."""
+    flags, anchors = (
+        np.zeros(2 * BYTES + segment.size, bool),
+        np.empty(int(most * segment.mean_tokens / POSITION_COST), np.int32),
+    )
+    count = _keep_having(reader, segment.derived(_positions), plan, leaf, anchors, flags, documents)
+    return None if count == ABSENT else documents[:count]
 
 
 def _positions(segment: Segment) -> Positions:
     text = segment.text
     expect(text.bounds.item(-1) * 2e-6)
     starts, items = np.zeros(len(text.kinds) + 2, np.int32), np.empty(text.bounds.item(-1), np.int32)
-    _list_positions(text, segment.width, starts, items)
-    return Positions(segment.derived(pieces_by_key), Buckets(starts, items[: starts[-1]]))
+    beside = np.zeros((2, len(items)), np.uint8)
+    _list_positions(text, segment.width, starts, items, beside)
+    return Positions(segment.derived(pieces_by_key), Buckets(starts, items[: starts[-1]]), beside)
 
 
 @kernel
-def _list_positions(text: StoredText, width: int, starts: Array, items: Array) -> None:
+def _list_positions(text: StoredText, width: int, starts: Array, items: Array, beside: Array) -> None:
     """A counting sort. It counts each piece two places on, so that placing its positions leaves its start in place."""
     for position in range(len(items)):
         piece = piece_at(text, width, position)
         starts[piece + 2] += text.kinds[piece] >= pieces.STOP_WORD
     for piece in range(1, len(starts)):
         starts[piece] += starts[piece - 1]
+    last, last_term = len(items) - 1, 0  # That place is spare, since the last token is no word.
     for position in range(len(items)):
         piece = piece_at(text, width, position)
         if text.kinds[piece] >= pieces.STOP_WORD:
-            items[starts[piece + 1]] = position
-            starts[piece + 1] += 1
+            at, term = starts[piece + 1], text.keys[TERM_ROW, piece] & 0xFF
+            items[at], beside[BEFORE, at], beside[AFTER, last] = position, last_term, term
+            starts[piece + 1], last, last_term = at + 1, at, term
 
 
 @kernel
-def _flag_having(reader: Reader, lists: Positions, plan: Plan, number: int, most: int, flags: Array) -> bool:
-    """Flag all the documents that have a leaf, unless its rarest word has over `most` postings; say whether it did."""
-    leaf, piece_count = plan.leaves[number], len(reader.text.kinds)
-    anchor, postings = _rarest_word(reader, plan, leaf)
-    if anchor == ABSENT or leaf.slop != IN_ORDER or postings > most:
-        return False
-    for own in range(plan.words[anchor].first_choice, plan.words[anchor].end_matching):
-        choice = plan.choices[own]
-        key = reader.keys[choice.key]
-        places = lists.pieces.items[lists.pieces.starts[key] : 0 if key == ABSENT else lists.pieces.starts[key + 1]]
-        for place in places:
-            prefetch(lists.positions.starts, place - choice.row * piece_count)
-        for place in places:
-            piece = place - choice.row * piece_count
-            if 0 <= piece < piece_count and (choice.kinds >> reader.text.kinds[piece]) & 1:
-                positions = lists.positions.items[lists.positions.starts[piece] : lists.positions.starts[piece + 1]]
-                _try_positions(reader, plan, leaf, anchor, positions, flags)
-    return True
+def _keep_having(
+    reader: Reader, lists: Positions, plan: Plan, number: int, anchors: Array, flags: Array, documents: Array
+) -> int:
+    """Move the documents that have a leaf to the front; return how many, or ABSENT if `anchors` has too little room.
+
+    `flags` is clear, with a place for each document after those for each byte on either side.
+    """
+    leaf, text, fitting, has_leaf = plan.leaves[number], reader.text, flags[: 2 * BYTES], flags[2 * BYTES :]
+    words = plan.words[leaf.first_word : leaf.end_word]
+    anchor = _rarest_word(reader, plan, words) if leaf.slop == IN_ORDER else ABSENT
+    if anchor == ABSENT:
+        return ABSENT
+    for side in range(2):
+        _flag_terms(reader, lists, plan, words, anchor - 1 + 2 * side, fitting[side * BYTES :])
+    count = _list_anchors(reader, lists, plan, words[anchor], fitting, anchors)
+    if count == ABSENT:
+        return ABSENT
+    for position in anchors[:count]:
+        if stands_in_phrase(reader, plan, words, anchor, position):
+            span = _last_at_most(text.bounds, position)
+            has_leaf[_last_at_most(text.first_spans, span)] |= is_in_scope(reader, leaf, span)
+    return keep_flagged(documents, has_leaf)
 
 
 @helper
-def _rarest_word(reader: Reader, plan: Plan, leaf: Row) -> tuple[int, int]:
-    """Return it and its postings; or ABSENT if a word has no list, and so may be a sign that is no word's token."""
+def _places_of(reader: Reader, lists: Positions, choice: Row) -> tuple[Array, int]:
+    """Return the places of a choice's key in the table of keys, and where the choice's row starts there."""
+    key, place, (starts, items) = reader.keys[choice.key], reader.places[choice.clause], lists.pieces
+    places = items[:0] if key == ABSENT or place.begin == place.end else items[starts[key] : starts[key + 1]]
+    return places, choice.row * len(reader.text.kinds)
+
+
+@helper
+def _flag_terms(reader: Reader, lists: Positions, plan: Plan, words: Array, number: int, flags: Array) -> None:
+    """Flag the lowest byte of each term that one of some words may have; or all, if there is no such word."""
+    if not 0 <= number < len(words):
+        for byte in range(BYTES):
+            flags[byte] = True
+        return
+    for own in range(words[number].first_choice, words[number].end_matching):
+        choice = plan.choices[own]
+        if choice.row == TERM_ROW:
+            flags[reader.keys[choice.key] & 0xFF] = True
+            continue
+        places, start = _places_of(reader, lists, choice)
+        for place in places:
+            if 0 <= place - start < len(reader.tags):
+                flags[(reader.tags[place - start] >> (8 * TERM_ROW)) & 0xFF] = True
+
+
+@helper
+def _list_anchors(reader: Reader, lists: Positions, plan: Plan, word: Row, fitting: Array, anchors: Array) -> int:
+    """Write those of a word's positions that have fitting terms beside them; return their number, or ABSENT."""
+    count, kinds, (starts, positions), beside = 0, reader.text.kinds, lists.positions, lists.beside
+    for own in range(word.first_choice, word.end_matching):
+        places, start = _places_of(reader, lists, plan.choices[own])
+        for place in places:
+            prefetch(kinds, place - start)
+            first = starts[place - start] if 0 <= place - start < len(kinds) else 0
+            prefetch(beside[BEFORE], first)
+            prefetch(beside[AFTER], first)
+        for place in places:
+            piece = place - start
+            if 0 <= piece < len(kinds) and (plan.choices[own].kinds >> kinds[piece]) & 1:
+                for at in range(starts[piece], starts[piece + 1]):
+                    if fitting[beside[BEFORE, at]] & fitting[BYTES + beside[AFTER, at]]:
+                        if count == len(anchors):
+                            return ABSENT
+                        anchors[count], count = at, count + 1
+    for i in range(count):
+        anchors[i] = positions[anchors[i]]
+        prefetch(reader.text.tokens, (anchors[i] * reader.width) >> 3)
+    return count
+
+
+@helper
+def _rarest_word(reader: Reader, plan: Plan, words: Array) -> int:
+    """Return its number; or ABSENT if a word has no list, and so may be a sign that is no word's token."""
     rarest, least = ABSENT, 0
-    for number in range(leaf.first_word, leaf.end_word):
-        word, size = plan.words[number], 0
+    for number in range(len(words)):
+        word, size = words[number], 0
         if not word.is_listed:
-            return ABSENT, 0
+            return ABSENT
         for choice in range(word.first_choice, word.end_matching):
             place = reader.places[plan.choices[choice].clause]
             size += place.end - place.begin
         if rarest == ABSENT or size < least:
             rarest, least = number, size
-    return rarest, least
+    return rarest
 
 
 @helper
-def _try_positions(reader: Reader, plan: Plan, leaf: Row, anchor: int, positions: Array, flags: Array) -> None:
-    text, words = reader.text, plan.words[leaf.first_word : leaf.end_word]
-    for position in positions[:AHEAD]:
-        prefetch(text.tokens, (position * reader.width) >> 3)
-    for i in range(len(positions)):
-        prefetch(text.tokens, (positions[min(i + AHEAD, len(positions) - 1)] * reader.width) >> 3)
-        if stands_in_phrase(reader, plan, words, anchor - leaf.first_word, positions[i]):
-            span = last_at_most(text.bounds, positions[i], 0, len(text.bounds))
-            if is_in_scope(reader, leaf, span):
-                flags[last_at_most(text.first_spans, span, 0, len(text.first_spans))] = True
+def _last_at_most(increasing: Array, value: int) -> int:
+    at, count = 0, len(increasing)
+    while count > 1:
+        half = count >> 1
+        at += half * (increasing[at + half] <= value)
+        count -= half
+    return at

@@ -1,5 +1,7 @@
 """Find the content words that start with a prefix: as they are written, without their proclitics, or with just ال."""
 
+import re
+
 import numpy as np
 
 from arsearch.analysis import pieces
@@ -13,19 +15,22 @@ from arsearch.indexing.segment import Segment, StoredText
 
 ARTICLE = np.frombuffer("ال".encode(), np.uint8).copy()
 FORM_ROW, LETTER_BYTES = int(KEY_ROW[FORM]), 2
-# An *opening* is a piece's number below the low bits of its first characters, which tell Arabic letters apart.
+# An *opening* is a piece's number below the codes of its first characters. An Arabic letter has a code of its own,
+# its low bits. All other characters share those that are left over.
 OPENING_CHARACTERS, CHARACTER_BITS, PIECE_BITS = 6, 6, 27
-FIRST_LEAD_BYTE = 0xC0
+FIRST_LEAD_BYTE, FIRST_LETTER, LAST_LETTER = 0xC0, *(int.from_bytes(letter.encode()) for letter in "ءي")
+FIRST_SHARED_CODE, SHARED_CODES = 11, 22
+_TOLD_APART = re.compile(f"[ء-ؿف-ي]{{1,{OPENING_CHARACTERS}}}")
 
 
 def pieces_starting_with(segment: Segment, keys: Strings, prefix: int) -> Array:
     """Return the pieces that start with one of some keys. A piece may come twice."""
-    openings = segment.derived(_sorted_openings)
-    low, characters = 0, 0
-    for byte in keys.raw(prefix):
-        low, characters = _with_byte(low, characters, byte)
+    openings, written = segment.derived(_sorted_openings), keys.raw(prefix)
+    low, characters = _opened(0, 0, written, 0, len(written))
     high = low + (1 << (PIECE_BITS + CHARACTER_BITS * (OPENING_CHARACTERS - characters))) - 1
     found = openings[openings.searchsorted(low) : openings.searchsorted(high, "right")] & ((1 << PIECE_BITS) - 1)
+    if _TOLD_APART.fullmatch(written.decode()):
+        return found
     expect(len(found) * 10e-6)
     return found[: _keep_starting(segment.text, segment.piece_keys(FORM), segment.keys, found, keys, prefix)]
 
@@ -37,11 +42,17 @@ def _sorted_openings(segment: Segment) -> Array:
 
 
 @helper
-def _with_byte(opening: int, characters: int, byte: int) -> tuple[int, int]:
-    if byte >= FIRST_LEAD_BYTE or characters == OPENING_CHARACTERS:
-        return opening, characters
-    shift = PIECE_BITS + CHARACTER_BITS * (OPENING_CHARACTERS - 1 - characters)
-    return opening | ((byte & ((1 << CHARACTER_BITS) - 1)) << shift), characters + 1
+def _opened(opening: int, characters: int, data: Array | bytes, start: int, stop: int) -> tuple[int, int]:
+    """Add some UTF-8 to an opening that has so many characters."""
+    for position in range(start, stop):
+        byte = int(data[position])
+        if byte < FIRST_LEAD_BYTE and characters < OPENING_CHARACTERS:
+            code = byte & ((1 << CHARACTER_BITS) - 1)
+            is_letter = position > start and FIRST_LETTER <= 256 * int(data[position - 1]) + byte <= LAST_LETTER
+            code = code if is_letter and code else FIRST_SHARED_CODE + byte % SHARED_CODES
+            characters += 1
+            opening |= code << (PIECE_BITS + CHARACTER_BITS * (OPENING_CHARACTERS - characters))
+    return opening, characters
 
 
 @helper
@@ -61,12 +72,8 @@ def _list_openings(text: StoredText, keys: Strings, openings: Array) -> int:
             start, host, stop, has_article = _parts_of(text, keys, piece)
             first = count
             for way in range(1 + (host > start) + has_article):
-                opening, characters = piece, 0
-                for i in range(len(ARTICLE) if way == 2 else 0):
-                    opening, characters = _with_byte(opening, characters, int(ARTICLE[i]))
-                for position in range(host if way else start, stop):
-                    opening, characters = _with_byte(opening, characters, keys.data[position])
-                openings[count] = opening
+                opening, characters = _opened(piece, 0, ARTICLE, 0, len(ARTICLE) if way == 2 else 0)
+                openings[count] = opening = _opened(opening, characters, keys.data, host if way else start, stop)[0]
                 count += count == first or opening != openings[first]
     return count
 

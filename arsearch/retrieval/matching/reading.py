@@ -1,14 +1,20 @@
-"""Find a leaf's words in stored tokens, which stand in for positions."""
+"""Find a leaf's words in stored tokens, which stand in for positions.
 
+Tokens are taken a *chunk* at a time. A piece's *tag* has one byte of each of its keys, and so tells at once
+which few tokens of a chunk may be a word. Only those are compared by their whole keys.
+"""
+
+import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from arsearch.analysis import pieces
-from arsearch.compute.intrinsics import lowest_bit, prefetch
-from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
+from arsearch.compute.intrinsics import LANES, agreeing, lanes_of, lowest_bit, prefetch, unpack_lanes
+from arsearch.compute.kernels import Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings
+from arsearch.indexing.channels import KEY_ROW, ROOT
 from arsearch.indexing.segment import Segment, StoredText, piece_at
 from arsearch.retrieval.fields import Field
 from arsearch.retrieval.matching.lists import Places
@@ -20,42 +26,59 @@ MAX_UNORDERED_WORDS = 62  # One integer flags them. More are sought in order.
 AHEAD = 4  # Documents, between one step of fetching and the next.
 NO_COUNTS = np.zeros(0, np.uint8)
 MAX_COUNT = 255
+NO_ROOT = 0xFF << (8 * int(KEY_ROW[ROOT]))  # In the tag of every piece that is no word, and of a few that are.
+NO_CHUNK, LAST_LANE = -LANES, -1 << (LANES - 1)
+
+
+class Chunk(NamedTuple):
+    start: Array  # int64[1]: the position of its first token, or NO_CHUNK
+    pieces: Array  # int32[LANES]
+    tags: Array  # uint32[LANES]
+
+
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.chunk = Chunk(np.zeros(1, np.int64), lanes_of(np.int32), lanes_of(np.uint32))
+
+
+_local = _Local()
 
 
 class Reader(NamedTuple):
-    """A segment's text, ready for one plan."""
+    """A segment's text, ready for one plan in one thread. A kernel that takes it first sets its chunk's start."""
 
     text: StoredText
     width: int
     segment_keys: Strings
-    piece_keys: Array  # `text.keys`, level after level
+    tags: Array  # uint32: each piece's
     fields: int
     scopes: Array  # bool: for each scope, a flag for each field
     keys: Array  # int64: the number in the segment of each of the plan's
     places: Array  # Of the plan's clauses in the segment.
+    chunk: Chunk
 
     @classmethod
     def of(cls, segment: Segment, scopes: Sequence[Field], places: Places, part: int) -> "Reader":
         flags = searched = segment.is_searched
         if scopes:
             flags = np.concatenate([searched, *(field.scope(segment) for field in scopes)])
-        return cls(
-            segment.text,
-            segment.width,
-            segment.keys,
-            segment.text.keys.ravel(),
-            len(searched),
-            flags,
-            places.keys_in(part),
-            places.lists[part],
-        )
+        own = segment.text, segment.width, segment.keys, segment.derived(_tags), len(searched), flags
+        return cls(*own, places.keys_in(part), places.lists[part], _local.chunk)
 
 
-def having(reader: Reader, plan: Plan, leaf: int, documents: Array, wanted: int) -> Array:
-    """Move the first `wanted` documents that have a leaf to the front of their array, and return them."""
+def _tags(segment: Segment) -> Array:
+    return segment.text.keys.T.astype(np.uint8, order="C").view(np.uint32).ravel()
+
+
+def having(reader: Reader, plan: Plan, leaf: int, documents: Array, wanted: int) -> tuple[Array, int]:
+    """Move the first `wanted` documents that have a leaf to the front of their array.
+
+    Return them, and the number of tokens that were read.
+    """
     if not mode.compiled:
         _expect_reading(reader, documents)
-    return documents[: _read(reader, plan, leaf, documents, wanted, NO_COUNTS)]
+    count, tokens = _read(reader, plan, leaf, documents, wanted, NO_COUNTS)
+    return documents[:count], tokens
 
 
 def count_occurrences(reader: Reader, plan: Plan, leaf: int, documents: Array, counts: Array) -> None:
@@ -85,21 +108,25 @@ def _count_wanted(reader: Reader, is_wanted: Array, documents: Array, counts: Ar
 
 
 def _expect_reading(reader: Reader, documents: Array) -> None:
-    expect(len(documents) * int(reader.text.bounds[-1]) / len(reader.text.first_spans) * 2e-6)
+    expect(len(documents) * (int(reader.text.bounds[-1]) / len(reader.text.first_spans) + LANES) * 2e-6)
 
 
 @kernel
-def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int, counts: Array) -> int:
-    text, leaf, kept = reader.text, plan.leaves[number], 0
-    most = MAX_COUNT if len(counts) else 1
-    for i in range(len(documents)):
+def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int, counts: Array) -> tuple[int, int]:
+    text, leaf, kept, tokens = reader.text, plan.leaves[number], 0, 0
+    most, reader.chunk.start[0] = MAX_COUNT if len(counts) else 1, NO_CHUNK
+    words = leaf.end_word - leaf.first_word
+    for i in range(-3 * AHEAD, len(documents)):
         _fetch_ahead(reader, documents, i)
+        if i < 0:
+            continue
         document, count = documents[i], 0
         for span in range(text.first_spans[document], text.first_spans[document + 1]):
             position, stop = text.bounds[span], text.bounds[span + 1] - 1
-            while count < most and position < stop and is_in_scope(reader, leaf, span):
+            while count < most and position + words <= stop and is_in_scope(reader, leaf, span):
                 position = next_occurrence(reader, plan, leaf, position, stop)[1] + 1
                 count += position <= stop
+            tokens += position - text.bounds[span]
         if len(counts):
             counts[document] = count
         elif count:
@@ -107,7 +134,7 @@ def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int
             kept += 1
             if kept == wanted:
                 break
-    return kept
+    return kept, tokens
 
 
 @helper
@@ -118,14 +145,16 @@ def is_in_scope(reader: Reader, leaf: Row, span: int) -> bool:
 @helper
 def _fetch_ahead(reader: Reader, documents: Array, i: int) -> None:
     """A document's tokens are three loads away, each of which would miss the cache."""
-    text, last = reader.text, len(documents) - 1
-    prefetch(text.first_spans, documents[min(i + 3 * AHEAD, last)])
-    span = text.first_spans[documents[min(i + 2 * AHEAD, last)]]
-    prefetch(text.bounds, span)
-    prefetch(text.field_of, span)
-    start = (text.bounds[text.first_spans[documents[min(i + AHEAD, last)]]] * reader.width) >> 3
-    prefetch(text.tokens, start)
-    prefetch(text.tokens, start + 64)
+    text = reader.text
+    if 0 <= i + 3 * AHEAD < len(documents):
+        prefetch(text.first_spans, documents[i + 3 * AHEAD])
+    if 0 <= i + 2 * AHEAD < len(documents):
+        prefetch(text.bounds, text.first_spans[documents[i + 2 * AHEAD]])
+        prefetch(text.field_of, text.first_spans[documents[i + 2 * AHEAD]])
+    if 0 <= i + AHEAD < len(documents):
+        start = (text.bounds[text.first_spans[documents[i + AHEAD]]] * reader.width) >> 3
+        for line in range(4):
+            prefetch(text.tokens, start + 60 * line)
 
 
 @helper
@@ -137,36 +166,54 @@ def is_word(reader: Reader, plan: Plan, word: Row, end_choice: int, piece: int) 
             is_match = starts_with(reader.text, reader.segment_keys, piece, plan.keys, choice.key)
         else:
             key = reader.keys[choice.key]
-            is_match = key != ABSENT and reader.text.keys[choice.row, piece] == key
+            is_match = ((reader.tags[piece] >> (8 * choice.row)) ^ key) & 0xFF == 0
+            is_match = is_match and key != ABSENT and reader.text.keys[choice.row, piece] == key
         if is_match and (choice.kinds >> reader.text.kinds[piece]) & 1:
             return True
     return False
 
 
 @helper
-def next_word(reader: Reader, plan: Plan, word: Row, end_choice: int, position: int, stop: int) -> int:
-    """Return the first position, from the given one up to `stop`, at which a word stands; or `stop`."""
-    # Few of a word's choices are in a segment at all, so a tight loop passes over the tokens that have neither of two.
-    present = row = other_row = key = other_key = 0
+def _likely_lanes(reader: Reader, plan: Plan, word: Row, end_choice: int) -> int:
+    """Flag the chunk's tags that may be a word's."""
+    likely = 0
     for number in range(word.first_choice, end_choice):
         choice = plan.choices[number]
-        is_unlisted = choice.clause != ABSENT and reader.places[choice.clause].begin == reader.places[choice.clause].end
         if choice.row == PREFIX_ROW:
-            present += 3
-        elif reader.keys[choice.key] != ABSENT and not is_unlisted:
-            other_row, other_key = (row, key) if present else (choice.row, reader.keys[choice.key])
-            row, key = choice.row, reader.keys[choice.key]
-            present += 1
-    keys = reader.piece_keys[row * len(reader.text.kinds) :]
-    other_keys = reader.piece_keys[other_row * len(reader.text.kinds) :]
-    position = position if present else stop
+            return agreeing(reader.chunk.tags, 0, 0)
+        key, shift = reader.keys[choice.key], 8 * choice.row
+        is_unlisted = choice.clause != ABSENT and reader.places[choice.clause].begin == reader.places[choice.clause].end
+        if key != ABSENT and not is_unlisted:
+            likely |= agreeing(reader.chunk.tags, 0xFF << shift, (key & 0xFF) << shift)
+    return likely
+
+
+@helper
+def next_word(reader: Reader, plan: Plan, words: Array, end_choice: int, position: int, stop: int) -> int:
+    """Return the first position, from the given one up to `stop`, at which the first of some words stands; or `stop`.
+
+    It may pass over those at which the second does not follow.
+    """
+    chunk = reader.chunk
     while position < stop:
-        piece = piece_at(reader.text, reader.width, position)
-        is_likely = present > 2 or keys[piece] == key or other_keys[piece] == other_key
-        if is_likely and is_word(reader, plan, word, end_choice, piece):
-            break
-        position += 1
-    return position
+        if not 0 <= position - chunk.start[0] < LANES:
+            chunk.start[0] = position & -8  # Eight tokens take whole bytes.
+            unpack_lanes(reader.text.tokens, (position >> 3) * reader.width, reader.width, 0, chunk.pieces)
+            for i in range(LANES):
+                chunk.tags[i] = reader.tags[chunk.pieces[i]]
+        start = chunk.start[0]
+        likely = _likely_lanes(reader, plan, words[0], end_choice) & (-1 << (position - start))
+        if likely and len(words) > 1:
+            following = _likely_lanes(reader, plan, words[1], words[1].end_matching)
+            gaps = agreeing(chunk.tags, NO_ROOT, NO_ROOT)
+            following |= gaps & (((following | gaps) >> 1) | LAST_LANE)
+            likely &= (following >> 1) | LAST_LANE
+        while likely and start + lowest_bit(likely) < stop:
+            if is_word(reader, plan, words[0], end_choice, chunk.pieces[lowest_bit(likely)]):
+                return start + lowest_bit(likely)
+            likely &= likely - 1
+        position = start + LANES
+    return stop
 
 
 @helper
@@ -176,7 +223,7 @@ def next_occurrence(reader: Reader, plan: Plan, leaf: Row, position: int, stop: 
     is_ordered = leaf.slop == IN_ORDER or len(words) > MAX_UNORDERED_WORDS
     while position < stop and len(words):
         if is_ordered:
-            position = next_word(reader, plan, words[0], words[0].end_matching, position, stop)
+            position = next_word(reader, plan, words, words[0].end_matching, position, stop)
             last = _follow(reader, plan, words, 0, 1, position) if position < stop else ABSENT
         else:
             last = _end_in_any_order(reader, plan, words, leaf.slop, position, stop)
@@ -222,7 +269,7 @@ def _end_in_any_order(reader: Reader, plan: Plan, words: Array, slop: int, start
     for position in range(start, stop):
         piece, untried = piece_at(reader.text, reader.width, position), missing
         while untried:
-            word = words[lowest_bit(untried) & NON_NEGATIVE]
+            word = words[lowest_bit(untried)]
             if is_word(reader, plan, word, word.end_matching, piece):
                 break
             untried &= untried - 1

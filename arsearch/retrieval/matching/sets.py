@@ -1,73 +1,59 @@
-"""Intersect and unite posting lists. A set of documents is an increasing array (int64), or a mask."""
-
-import threading
+"""Intersect and unite posting lists. A set of documents is an array (int64), or a mask."""
 
 import numpy as np
 
-from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
+from arsearch.compute.kernels import Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT
-from arsearch.indexing.postings import Postings, blocks_of, find_all, offset_in, seek, within
-from arsearch.retrieval.matching.lists import BATCH, SEEK_COST, Lists, Places, postings_of
+from arsearch.indexing.postings import BLOCK, blocks_of, prefetch_list, read_documents, within
+from arsearch.retrieval.matching.lists import Lists, Places, find_all, is_sought, postings_of
+from arsearch.retrieval.matching.scratch import BATCH, Scratch, scratch_for
 from arsearch.retrieval.query.plan import CLAUSES, NEEDS, Plan
 
 ALL_DOCUMENTS = -1
-
-
-class _Local(threading.local):
-    documents, flags = np.empty(0, np.int64), np.empty(0, bool)
-
-
-_local = _Local()
+FLAGGING_SPEED = 3  # To flag a list's documents is so many times quicker than to read it for scores.
 
 
 def intersection(lists: Lists, plan: Plan, places: Places, conjunction: int, among: Array | None = None) -> Array:
-    """Return the documents that meet a conjunction's needs, in an array that serves until this thread's next call.
+    """Return the documents that meet a conjunction's needs: in the order of those given, or else in any.
 
     The rarest need gives the candidates, and the others are searched for those unless they are nearly as rare.
     """
-    documents = _local.documents
-    if len(documents) < 2 * lists.documents:
-        _local.flags = np.zeros(lists.documents, bool)
-        documents = _local.documents = np.empty(2 * lists.documents, np.int64)
+    scratch, count = scratch_for(lists.documents), ALL_DOCUMENTS
     if among is not None:
-        documents[: len(among)] = among
+        scratch.listed[: (count := len(among))] = among
     if not mode.compiled:
         expect(int(plan.clauses["df"][: plan.sizes[CLAUSES]].sum()) * 2e-6)
-    count = ALL_DOCUMENTS if among is None else len(among)
-    return documents[: _intersect(lists, plan, places, conjunction, documents, count, _local.flags)]
+    return scratch.listed[: _intersect(lists, plan, places, conjunction, count, scratch)].copy()
 
 
 def union(lists: Lists, plan: Plan, places: Places, units: int, only_loose: bool) -> Array:
     """Flag the documents in any list that ranks: a computed one, or a stored one whose unit has a bit in `units`."""
-    mask = np.zeros(lists.documents, bool)
+    mask = np.zeros(lists.documents + BLOCK, bool)
     if not mode.compiled:
         expect(int(plan.clauses["df"][: plan.sizes[CLAUSES]].sum()) * 1e-6)
-    _flag(lists, plan, places, units, only_loose, mask)
-    return mask
+    _flag(lists, plan, places, units, only_loose, mask, scratch_for(0).lanes)
+    return mask[:-BLOCK]
 
 
 @kernel
-def _intersect(
-    lists: Lists, plan: Plan, places: Places, conjunction: int, documents: Array, count: int, flags: Array
-) -> int:
-    own = places.lists[lists.part]
+def _intersect(lists: Lists, plan: Plan, places: Places, conjunction: int, count: int, scratch: Scratch) -> int:
+    own, left, runs = places.lists[lists.part], 0, 1
     for number in range(plan.sizes[NEEDS]):
         plan.needs[number].is_met = plan.needs[number].conjunction != conjunction
-    while count:
-        rarest = _rarest_need(plan, own)
-        if rarest == ABSENT:
-            break
-        need = plan.needs[rarest]
-        need.is_met = True
+        left += plan.needs[number].conjunction == conjunction
+    while count and left:
+        need = plan.needs[_rarest_need(plan, own)]
+        need.is_met, left = True, left - 1
+        choices = plan.choices[need.first_choice : need.end_choice]
         if count == ALL_DOCUMENTS:
-            count = _list_documents(lists, plan, own, need, documents)
+            count, runs = _list_documents(lists, own, choices, scratch)
         else:
-            count = _keep_listed(lists, plan, places, need, documents[:count], flags)
+            count = _keep_listed(lists, own, choices, scratch.listed[:count], scratch)
     if count == ALL_DOCUMENTS:
         count = lists.documents
         for document in range(count):
-            documents[document] = document
-    return count
+            scratch.listed[document] = document
+    return _keep_distinct(scratch.listed[:count], scratch.flags) if runs > 1 else count
 
 
 @helper
@@ -85,92 +71,85 @@ def _rarest_need(plan: Plan, places: Array) -> int:
 
 
 @helper
-def _list_documents(lists: Lists, plan: Plan, places: Array, need: Row, documents: Array) -> int:
-    """Write the documents of a need's lists. Each list after the first is read into the upper half, and merged."""
-    count = 0
-    for choice in range(need.first_choice, need.end_choice):
-        clause = plan.choices[choice].clause
+def _list_documents(lists: Lists, places: Array, choices: Array, scratch: Scratch) -> tuple[int, int]:
+    """Write the documents of a need's lists; return their number, and that of the runs, which may share some."""
+    count = runs = 0
+    for number in range(len(choices)):
+        clause = choices[number].clause
         if clause != ABSENT and places[clause].end > places[clause].begin:
-            own = documents[lists.documents if count else 0 :]
-            size = _read(postings_of(lists, plan.clauses[clause]), places[clause], own)
-            count = _merge(documents, count, own[:size]) if count else size
-    return count
+            count = _keep_distinct(scratch.listed[:count], scratch.flags) if count > lists.documents else count
+            count += list_documents(lists, places[clause], scratch.lanes, scratch.listed[count:])
+            runs += 1
+    return count, runs
 
 
 @helper
-def _read(postings: Postings, place: Row, documents: Array) -> int:
-    count = 0
+def list_documents(lists: Lists, place: Row, lanes: Array, documents: Array) -> int:
+    """Write a list's documents; return their number."""
+    postings, count = postings_of(lists, place), 0
+    prefetch_list(postings, place.begin, place.end)
     for block in blocks_of(place.begin, place.end):
-        layout, first = postings.layouts[block], postings.firsts[block] - place.origin
+        read_documents(postings, block, place.origin, lists.documents, lanes)
         for i in within(block, place.begin, place.end):
-            documents[count & NON_NEGATIVE] = first + offset_in(postings.data, layout, i)
+            documents[count] = lanes[i]
             count += 1
     return count
 
 
 @helper
-def _merge(documents: Array, count: int, others: Array) -> int:
-    """Add the others to `documents[:count]`: first drop those that it has, and then merge from the end."""
-    new = at = 0
-    for document in others:
-        while at < count and documents[at] < document:
-            at += 1
-        others[new] = document
-        new += at == count or documents[at] != document
-    at = count
-    for other in range(new - 1, -1, -1):
-        while at and documents[at - 1] > others[other]:
-            documents[at + other] = documents[at - 1]
-            at -= 1
-        documents[at + other] = others[other]
-    return count + new
+def _keep_listed(lists: Lists, places: Array, choices: Array, documents: Array, scratch: Scratch) -> int:
+    flags = scratch.flags
+    for document in documents:
+        flags[document] = False
+    for number in range(len(choices)):
+        clause = choices[number].clause
+        if clause != ABSENT and is_sought(places[clause], FLAGGING_SPEED * len(documents)):
+            for start in range(0, len(documents), BATCH):
+                batch = documents[start : start + BATCH]
+                find_all(lists, places[clause : clause + 1], batch, scratch.found)
+                for i in range(len(batch)):
+                    flags[batch[i]] |= scratch.found[i] != ABSENT
+        elif clause != ABSENT and places[clause].end > places[clause].begin:
+            _flag_list(lists, places[clause], scratch.lanes, flags)
+    return keep_flagged(documents, flags)
 
 
 @helper
-def _keep_listed(lists: Lists, plan: Plan, places: Places, need: Row, documents: Array, flags: Array) -> int:
-    for document in documents:
-        flags[document & NON_NEGATIVE] = False
-    for choice in range(need.first_choice, need.end_choice):
-        clause = plan.choices[choice].clause
-        if clause != ABSENT:
-            postings, place = postings_of(lists, plan.clauses[clause]), places.lists[lists.part][clause]
-            if place.end - place.begin < SEEK_COST * len(documents):
-                _flag_list(postings, place, flags)
-            else:
-                _flag_sought(postings, place, documents, places.spare, flags)
+def keep_flagged(documents: Array, flags: Array) -> int:
+    """Move the flagged documents to the front; return their number."""
     kept = 0
     for document in documents:
-        documents[kept & NON_NEGATIVE] = document
-        kept += flags[document & NON_NEGATIVE]
+        documents[kept] = document
+        kept += flags[document]
     return kept
 
 
 @helper
-def _flag_sought(postings: Postings, place: Row, documents: Array, found: Array, flags: Array) -> None:
-    for start in range(0, len(documents), BATCH):
-        batch, begin, end = documents[start : start + BATCH], place.begin, place.end
-        if len(documents) > BATCH:
-            begin = seek(postings, place.origin + batch[0], begin - 1)
-            end = seek(postings, place.origin + batch[-1] + 1, begin - 1)
-        if begin < end:
-            find_all(postings, place.origin, begin, end, batch, found)
-            for i in range(len(batch)):
-                flags[batch[i] & NON_NEGATIVE] |= found[i] != ABSENT
+def _keep_distinct(documents: Array, flags: Array) -> int:
+    kept = 0
+    for document in documents:
+        flags[document] = True
+    for document in documents:
+        documents[kept] = document
+        kept += flags[document]
+        flags[document] = False
+    return kept
 
 
 @helper
-def _flag_list(postings: Postings, place: Row, flags: Array) -> None:
-    origin, begin, end = place.origin, place.begin, place.end
-    for block in blocks_of(begin, end):
-        layout, first = postings.layouts[block], postings.firsts[block] - origin
-        for i in within(block, begin, end):
-            flags[(first + offset_in(postings.data, layout, i)) & NON_NEGATIVE] = True
+def _flag_list(lists: Lists, place: Row, lanes: Array, flags: Array) -> None:
+    postings, origin = postings_of(lists, place), place.origin
+    prefetch_list(postings, place.begin, place.end)
+    for block in blocks_of(place.begin, place.end):
+        read_documents(postings, block, origin, lists.documents, lanes)
+        for i in range(BLOCK):
+            flags[lanes[i]] = True
 
 
 @kernel
-def _flag(lists: Lists, plan: Plan, places: Places, units: int, only_loose: bool, mask: Array) -> None:
+def _flag(lists: Lists, plan: Plan, places: Places, units: int, only_loose: bool, mask: Array, lanes: Array) -> None:
     for number in range(plan.sizes[CLAUSES]):
-        clause = plan.clauses[number]
-        is_wanted = (clause.first == ABSENT or (units >> clause.unit) & 1) and (clause.is_loose or not only_loose)
-        if is_wanted and clause.count > 0 and clause.df > 0:
-            _flag_list(postings_of(lists, clause), places.lists[lists.part][number], mask)
+        clause, place = plan.clauses[number], places.lists[lists.part][number]
+        is_wanted = (place.is_computed or (units >> clause.unit) & 1) and (clause.is_loose or not only_loose)
+        if is_wanted and clause.count > 0 and place.end > place.begin:
+            _flag_list(lists, place, lanes, mask)

@@ -218,6 +218,8 @@ def _add_computed_list(draft: Draft, plan: Plan, policy: Array, leaf: Row, has_n
 
 @helper
 def _add_choice(plan: Plan, row: int, key: int, clause: int, kinds: int) -> None:
+    if key == ABSENT and row != PREFIX_ROW:
+        return  # A sign has no root.
     choice = plan.choices[next_row(plan, CHOICES)]
     choice.row, choice.key, choice.clause, choice.kinds = row, key, clause, kinds
     choice.ranking = ABSENT

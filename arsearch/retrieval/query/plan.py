@@ -36,6 +36,11 @@ def record(integers: str, reals: str = "") -> np.dtype[np.void]:
     return np.dtype([(name, np.int64) for name in integers.split()] + [(name, np.float64) for name in reals.split()])
 
 
+def copy_of(records: Array) -> Array:
+    """As bytes, since numpy copies records field by field."""
+    return np.frombuffer(bytearray(records.tobytes()), records.dtype)
+
+
 class Leaf(NamedTuple):
     """What the planner is told of a run of words."""
 
@@ -132,25 +137,25 @@ class Plan(NamedTuple):
             queries, leaves, words, choices, needs, clauses, np.array([len(queries), 0, 0, 0, 0, len(clauses)]), keys
         )
 
+    @property
+    def rows(self) -> int:
+        """As many as it has clauses or keys."""
+        return max(self.sizes.item(CLAUSES), self.keys.size.item())
+
     def copy(self) -> "Plan":
         """Return a plan with arrays of its own, and no spare rows."""
-        # As bytes, since numpy copies records field by field.
-        queries, leaves, words, choices, needs, clauses = (
-            np.frombuffer(bytearray(table[:size].tobytes()), table.dtype)
-            for table, size in zip(self[:-2], self.sizes.tolist(), strict=True)
-        )
-        data, offsets, slots, size = map(np.array, self.keys.trimmed(keep_slots=False))
-        return Plan(
-            queries, leaves, words, choices, needs, clauses, self.sizes.copy(), Strings(data, offsets, slots, size)
-        )
+        tables = [copy_of(table[:size]) for table, size in zip(self[:-2], self.sizes.tolist(), strict=True)]
+        data, offsets, slots, size = self.keys.trimmed(keep_slots=False)
+        return Plan._make([*tables, self.sizes.copy(), Strings(data.copy(), offsets.copy(), slots.copy(), size)])
 
     def extended(self, clauses: Iterable[Clause]) -> "Plan":
-        """Return a copy of a plan of one query, with more clauses."""
+        """Return a copy of a plan of one query, with more clauses, all yet to be counted."""
         plan, known = self.copy(), {clause.identity for clause in self.ranking_clauses()}
         keys = {key: number for number, key in enumerate(plan.keys.texts())}
         rows = _rows((clause for clause in clauses if clause.identity not in known), keys, len(plan.clauses))
         plan.queries["end_clause"] = plan.sizes[CLAUSES] = len(plan.clauses) + len(rows)
         table = np.concatenate([plan.clauses, np.array(rows, CLAUSE)])
+        table["df"] = 0
         return plan._replace(clauses=table, keys=Strings.of([key.encode() for key in keys]))
 
     def ranking_clauses(self, query: int = 0) -> list[Clause]:

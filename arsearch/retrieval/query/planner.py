@@ -23,8 +23,9 @@ from arsearch.retrieval.query.clauses import CHANNEL_COUNT, Draft, next_row
 from arsearch.retrieval.query.leaves import ROW, add_leaf
 from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_COMPUTED, IS_KEY, LEAVES, QUERIES, Plan
 
-# What planning found, as bits: a query with no loose word, or with one word that ranks; a leaf to read, or to compute.
-NO_LOOSE_WORD, ONE_WORD, READS_TEXT, COMPUTES_LISTS = (1 << bit for bit in range(4))
+# What planning found, as bits: a query with no loose word, or with one word that ranks; a leaf to read, or to compute;
+# and, once its lists are counted, a plain word that no document has.
+NO_LOOSE_WORD, ONE_WORD, READS_TEXT, COMPUTES_LISTS, LACKS_WORD = (1 << bit for bit in range(5))
 NO_ROOM = -1
 RESERVED = RESERVED_PIECES.length
 USUAL_BYTES, MAX_KEPT_BYTES = 512, 1 << 16

@@ -6,6 +6,7 @@ beside them makes them optional. So to add a phrase, a filter or an exclusion ne
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from arsearch.analysis.signs import has_sign, phrase_spellings
@@ -95,10 +96,13 @@ class Resolved:
         self._add_sequence(nodes)
         if where is not None:
             self._add_where(where)
+        if not self.leaves:
+            self.texts, self.leaves = [""], [Leaf(IS_LOOSE, TERM)]
 
     def packed_leaves(self) -> bytes:
-        """The leaves for the planner, after `texts`. A last, empty one ends the query."""
-        return b"".join([pack_leaf(*leaf) for leaf in self.leaves]) + _LAST_LEAF
+        """The leaves for the planner. The last ends the query."""
+        *others, (role, *rest) = self.leaves
+        return b"".join(starmap(pack_leaf, others)) + pack_leaf(role | ENDS_QUERY, *rest)
 
     def _add_sequence(self, nodes: Sequence[Node]) -> None:
         is_optional = False
@@ -258,9 +262,6 @@ class Resolved:
 
     def _note(self, kind: str, name: str) -> None:
         self.notes.append(missing_field(self.context.fields, name, kind))
-
-
-_LAST_LEAF = pack_leaf(*Leaf(IS_LOOSE | ENDS_QUERY, TERM))
 
 
 def missing_field(fields: LiveFields, name: str, kind: str = "unknown_field") -> Note:

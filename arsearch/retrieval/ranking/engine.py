@@ -12,23 +12,25 @@ import numpy as np
 from arsearch.compute.kernels import Array, expect, kernel, mode
 from arsearch.compute.memo import Memo
 from arsearch.indexing.channels import CHANNELS, LENGTH_ROW, NO_CHANNEL, TERM, level_among
+from arsearch.indexing.lengths import coarse_sizes, totals_of
 from arsearch.indexing.segment import Segment
 from arsearch.indexing.snapshot import Part, Snapshot
 from arsearch.retrieval.fields import LiveFields
-from arsearch.retrieval.matching.lists import NO_FLAGS, Lists, Places, locate
-from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_LOOSE, QUERIES, RANKS, Clause, Leaf, Plan, pack_leaf
-from arsearch.retrieval.query.resolving import Context
+from arsearch.retrieval.matching.lists import NO_DOCUMENTS, NO_FLAGS, Lists, Located, Places, locate
+from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_LOOSE, QUERIES, Clause, Leaf, Plan, pack_leaf
+from arsearch.retrieval.query.resolving import POSITIVE, Context
 from arsearch.retrieval.ranking.best import Heap, Ids, offer, sort_best_first
+from arsearch.retrieval.ranking.cursors import Among, Documents, open_cursors
 from arsearch.retrieval.ranking.inverted import InvertedFile, SharedKeys
 from arsearch.retrieval.ranking.rankings import Ranking
-from arsearch.retrieval.ranking.scoring import LONG, Among, Documents, Workspace, offer_documents, open_cursors
+from arsearch.retrieval.ranking.selection import Workspace, offer_documents
 from arsearch.retrieval.ranking.weights import Scorer, weigh
 
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
 Ranked = tuple[list[float], list[int]]
 USUAL_CLAUSES, USUAL_PLACES = 2048, 2048
 SECONDS_PER_POSTING = 3e-6  # Interpreted.
-NO_DOCUMENTS = np.zeros(0, np.int64)
+NO_NORMS = np.zeros(0, np.float32)
 
 
 class Scoring(NamedTuple):
@@ -46,14 +48,6 @@ class Prepared(NamedTuple):
     policy: Array
     plain_leaf: bytes  # For the planner: a whole query of plain words.
     scoring: Scoring
-
-
-class Located(NamedTuple):
-    """A plan whose lists have been found and counted."""
-
-    plan: Plan
-    places: Places
-    lists: Sequence[Lists]  # For each part.
 
 
 class _Output:
@@ -111,11 +105,9 @@ class Engine(Memo):
 
     def documents(self, norms: Sequence[Array] | None) -> list[Documents]:
         """Describe each part's documents by their norms or, for BM25, by their lengths."""
-        if norms is None:
-            sizes = [segment.derived(_lengths) for segment in self.segments]
-        else:
-            sizes = [(own, np.full(len(own), LONG, np.uint8)) for own in norms]
-        return [Documents(start, self.ids, *own) for start, own in zip(self.starts, sizes, strict=False)]
+        lengths = [segment.contents.lengths for segment in self.segments]
+        sizes = [(own, coarse_sizes(own)) for own in norms] if norms else [(NO_NORMS, own.coarse) for own in lengths]
+        return [Documents(self.starts[part], self.ids, own, *sizes[part]) for part, own in enumerate(lengths)]
 
     def count(self, plan: Plan) -> Located:
         """Find a new plan's lists, and fill in their df."""
@@ -136,7 +128,7 @@ class Engine(Memo):
             listed_count = sum(len(own.listed) for own in among or ())
             expect((int(plan.clauses["df"][:clauses].sum()) + listed_count) * SECONDS_PER_POSTING)
         work = _local.workspace if clauses <= USUAL_CLAUSES else Workspace.new(clauses, self._largest)
-        if len(work.slots) < self._largest:
+        if len(work.finalists) <= self._largest:
             work = _local.workspace = Workspace.new(USUAL_CLAUSES, self._largest)
         output = _local.output if queries * room <= USUAL_PLACES else _Output(queries * room)
         among = among or self._live
@@ -148,7 +140,8 @@ class Engine(Memo):
                     scoring.scorer, lists[part], scoring.documents[part], own, plan, places, work, output.arrays, turn
                 )
         except BaseException:
-            work.slots[:] = 0  # Ctrl-C in an interpreted kernel must not spoil the next search.
+            # Ctrl-C in an interpreted kernel must not spoil the next search.
+            _local.workspace = Workspace.new(USUAL_CLAUSES, 0)
             raise
         rankings = []
         for query in range(queries):
@@ -159,7 +152,7 @@ class Engine(Memo):
     def rank_among(
         self, scoring: Scoring, located: Located, documents: Sequence[Array], k: int, first_part: int = 0
     ) -> Ranked:
-        """Return the best k of some increasing documents of each part, whether they score or not."""
+        """Return the best k of some documents of each part, whether they score or not."""
         return self.rank(scoring, located, k, [Among(True, own, NO_FLAGS) for own in documents], first_part)[0]
 
     def best_in_part(self, scoring: Scoring, located: Located, part: int, documents: Array, k: int) -> Array:
@@ -207,32 +200,14 @@ def _prepared(engine: Engine, ranking: Ranking) -> Prepared:
         engine.fields, engine.indexed, frozenset(ranking.channels), TERM if level == NO_CHANNEL else level
     )
     scorer = Scorer(policy, engine.snapshot.documents, ranking.is_cosine, ranking.long_query)
-    plain_leaf = pack_leaf(*Leaf(RANKS | IS_LOOSE | ENDS_QUERY, context.plain_level, context.plain_level))
+    plain_leaf = pack_leaf(*Leaf(POSITIVE | IS_LOOSE | ENDS_QUERY, context.plain_level, context.plain_level))
     return Prepared(ranking, context, policy, plain_leaf, Scoring(scorer, engine.documents(norms)))
 
 
 def _length_totals(part: Part) -> Array:
     """For each row of lengths, their sum over the live documents, and how many are not 0."""
     lengths = part.segment.contents.lengths
-    whole: Array = part.segment.derived(_segment_totals)
-    return whole - _totals(lengths[:, part.deleted]) if len(part.deleted) else whole
-
-
-def _segment_totals(segment: Segment) -> Array:
-    return _totals(segment.contents.lengths)
-
-
-def _totals(lengths: Array) -> Array:
-    return np.array([lengths.sum(axis=1), np.count_nonzero(lengths, axis=1)], np.float64)
-
-
-def _lengths(segment: Segment) -> tuple[Array, Array]:
-    """The documents' lengths as scoring reads them: as float32, and as bytes that stop at LONG."""
-    lengths = segment.contents.lengths
-    short = lengths.clip(max=LONG).astype(np.uint8)
-    # Where long documents are common, choosing between the two would cost more than the bytes save.
-    short[np.count_nonzero(short == LONG, axis=1) > segment.size // 20] = LONG
-    return lengths.astype(np.float32).ravel(), short.ravel()
+    return lengths.totals - totals_of(lengths.of_documents(part.deleted)) if len(part.deleted) else lengths.totals
 
 
 @kernel
@@ -256,7 +231,7 @@ def _rank(
             weigh(scorer, plan, query)
             sizes[number] = 0
         if len(among.listed) or not among.is_listed:
-            cursors = work.cursors[: open_cursors(scorer, lists, plan, places, query, work)]
+            cursors = work.cursors[: open_cursors(scorer, lists, plan, places, query, work.cursors)]
             sizes[number] = offer_documents(lists, documents, among, work, cursors, query.share, heap, sizes[number])
         if is_last:
             sort_best_first(heap, documents.ids, sizes[number])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, kernel
+from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.channels import LENGTH_ROW, NO_SECOND, list_keys, list_number
 from arsearch.indexing.snapshot import Snapshot
@@ -31,7 +31,7 @@ class InvertedFile:
 
     def __init__(self, snapshot: Snapshot, shared: SharedKeys, channel: int) -> None:
         self.snapshot, self.shared, self.channel = snapshot, shared, channel
-        expect(sum(int(part.segment.contents.lengths[LENGTH_ROW[channel]].sum()) for part in snapshot.parts) * 2e-6)
+        expect(sum(part.segment.contents.lengths.totals.item(0, LENGTH_ROW[channel]) for part in snapshot.parts) * 2e-6)
         runs = [run[:2] for position in range(len(snapshot.parts)) for run in self._runs(position)]
         lists, counts = map(np.concatenate, zip((np.zeros(0, np.int64),) * 2, *runs, strict=True))
         self.lists, units = np.unique(lists, return_inverse=True)
@@ -104,8 +104,8 @@ def _split_into_runs(values: Array, tfs: Array, live: Array, lists: Array, lengt
             runs += runs == 0 or lengths[runs - 1] > 0
             lists[runs - 1], lengths[runs - 1] = values[i] // len(live), 0
             start = lists[runs - 1] * len(live)
-        document = (values[i] - start) & NON_NEGATIVE
+        document = values[i] - start
         if live[document]:
-            values[kept & NON_NEGATIVE], tfs[kept & NON_NEGATIVE], kept = document, tfs[i], kept + 1
-            lengths[(runs - 1) & NON_NEGATIVE] += 1
+            values[kept], tfs[kept], kept = document, tfs[i], kept + 1
+            lengths[runs - 1] += 1
     return runs - (runs > 0 and lengths[runs - 1] == 0), kept

@@ -13,6 +13,7 @@ the clauses of a group all take the highest df among them, so that a rare varian
 import math
 from typing import NamedTuple
 
+from arsearch.compute.intrinsics import bit_count
 from arsearch.compute.kernels import Array, Row, helper
 from arsearch.retrieval.query.plan import Plan
 
@@ -61,10 +62,7 @@ def weigh(scorer: Scorer, plan: Plan, query: Row) -> None:
 @helper
 def _one_word_share(scorer: Scorer, words: int) -> float:
     """A document with just one of a short query's words must not win by repeating it, or by having it in its title."""
-    count = 0
-    while words:
-        words &= words - 1
-        count += 1
+    count = bit_count(words)
     return count / scorer.long_query if 1 < count < scorer.long_query else 1.0
 
 

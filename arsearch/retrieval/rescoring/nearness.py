@@ -16,9 +16,11 @@ from arsearch.compute.kernels import Array
 from arsearch.errors import InputError, MissingExtraError
 from arsearch.indexing.units import VECTOR
 from arsearch.meaning.embedder import Embedder, require_one_size
+from arsearch.retrieval.matching.lists import NO_DOCUMENTS, NO_FLAGS
+from arsearch.retrieval.matching.matcher import Matched
 from arsearch.retrieval.query.notes import Note
 from arsearch.retrieval.query.resolving import SOME_PLAIN_WORD
-from arsearch.retrieval.ranking.engine import NO_DOCUMENTS, Ranked
+from arsearch.retrieval.ranking.engine import Ranked
 from arsearch.retrieval.ranking.rankings import ALL
 from arsearch.retrieval.request import Request
 
@@ -70,12 +72,8 @@ class VectorRequest(Request):
         require_one_size(embedder.name, {len(self._vector), *sizes})
 
     @cached_property
-    def total(self) -> int:
-        return sum(map(len, self.matches))
-
-    @cached_property
-    def matches(self) -> list[Array]:
-        return self._allowed()
+    def matched(self) -> list[Matched]:
+        return [Matched(own, NO_FLAGS) for own in self._allowed()]
 
     def best(self, k: int, matcher: object = None) -> Ranked:
         scores, documents = ranked = self._highest(self._near(), k)
@@ -115,8 +113,9 @@ class FusedRequest(VectorRequest):
         self._neighbours: Array | None = None
 
     @cached_property
-    def matches(self) -> list[Array]:
-        return self.engine.by_part(self._matches(self._near() if self._neighbours is None else None))
+    def matched(self) -> list[Matched]:
+        matches = self._matches(self._near() if self._neighbours is None else None)
+        return [Matched(own, NO_FLAGS) for own in self.engine.by_part(matches)]
 
     def best(self, k: int, matcher: object = None) -> Ranked:
         """Fagin's threshold algorithm: go down both rankings, until no document below both could be among the best."""
@@ -142,7 +141,9 @@ class FusedRequest(VectorRequest):
             is_alike = near.cosines > 0
             self._neighbours = np.array(self._highest(Near(*(own[is_alike] for own in near)), NEIGHBOURS)[1], np.int64)
         is_match = np.zeros(self.engine.starts[-1], bool)
-        is_match[self._joined(list(map(self.matcher.documents, range(len(self.engine.parts)))))] = True
+        is_match[self._joined([self.matcher.matched(part).documents() for part in range(len(self.engine.parts))])] = (
+            True
+        )
         is_match[self._neighbours] = True
         return is_match.nonzero()[0]
 

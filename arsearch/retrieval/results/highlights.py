@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.compute.kernels import NON_NEGATIVE, Array, Row, expect, helper, kernel, mode
-from arsearch.retrieval.matching.reading import Reader, is_in_scope, next_occurrence, next_word
+from arsearch.compute.kernels import Array, Row, expect, helper, kernel, mode
+from arsearch.retrieval.matching.reading import NO_CHUNK, Reader, is_in_scope, next_occurrence, next_word
 from arsearch.retrieval.query.plan import IS_ALTERNATIVE, IS_LOOSE, IS_MARKED, LEAVES, WORDS, Plan
 
 MARK_BITS = 62  # Further words and phrases are searched for, but not highlighted.
@@ -34,7 +34,7 @@ def mark(reader: Reader, plan: Plan, document: int, is_strict: bool = False) -> 
 
 @kernel
 def _mark(reader: Reader, plan: Plan, marks: Marks, is_strict: bool) -> None:
-    count = 0
+    count, reader.chunk.start[0] = 0, NO_CHUNK
     for number in range(plan.sizes[LEAVES]):
         leaf = plan.leaves[number]
         is_loose = leaf.role & IS_LOOSE != 0
@@ -60,11 +60,11 @@ def _mark_span(
         position, stop = bounds[span], bounds[span + 1] - 1
         while position < stop:
             if is_loose:
-                position = last = next_word(reader, plan, plan.words[word], end_choice, position, stop)
+                position = last = next_word(reader, plan, plan.words[word : word + 1], end_choice, position, stop)
             else:
                 position, last = next_occurrence(reader, plan, leaf, position, stop)
             if position < stop:
-                at = (position - bounds[0]) & NON_NEGATIVE
+                at = position - bounds[0]
                 marks.bits[at] |= bit
                 marks.lengths[at] = max(marks.lengths[at], last - position + 1)
                 marks.in_span[0, span] |= bit

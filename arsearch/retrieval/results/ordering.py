@@ -1,21 +1,29 @@
 """Give each document one number for its value of a field, by which all of a snapshot's documents compare."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from arsearch.compute.kernels import Array
-from arsearch.compute.sets import flagged
+from arsearch.compute.kernels import Array, kernel, mode
+from arsearch.compute.strings import ABSENT
 from arsearch.indexing.schema.columns import Column
 from arsearch.indexing.schema.dates import YEAR
 from arsearch.indexing.schema.values import Kind
 from arsearch.indexing.segment import Segment
 from arsearch.retrieval.fields import Field
+from arsearch.retrieval.matching.matcher import Matched
 from arsearch.retrieval.ranking.engine import Engine
 
 MISSING = np.inf
-GROWTH = 4
+QUEUE_SHARE = 8  # To walk more than one part in so many of a queue is slower than to list all the matches.
+
+
+class Leading(NamedTuple):
+    """The first k of some documents and all that tie with the last, in order, and their numbers."""
+
+    documents: Array
+    numbers: Array
 
 
 class Order:
@@ -25,21 +33,37 @@ class Order:
         self.numbers = numbers
 
     @cached_property
-    def _queue(self) -> tuple[Array, Array]:
-        documents = self.numbers.argsort()
-        return documents, self.numbers[documents]
+    def _queue(self) -> Leading:
+        documents = self.numbers.argsort(kind="stable")
+        return Leading(documents, self.numbers[documents])
 
-    def leading(self, flags: Array, k: int) -> Array:
-        """Return some flagged documents, with the first k and all that tie. If many are flagged, few are looked at."""
-        count = int(np.count_nonzero(flags))
-        stop = k * len(flags) // max(count, 1)
-        while (depth := GROWTH * stop + 1) < count:
-            documents, numbers = self._queue
-            stop = numbers.searchsorted(numbers[depth], "right")
-            found = documents[:stop].compress(flags.take(documents[:stop])) if stop < count else documents[:0]
-            if len(found) >= k:
-                return np.sort(found)
-        return flagged(flags)
+    def leading_among(self, documents: Array, k: int) -> Leading:
+        numbers = self.numbers.take(documents)
+        if len(numbers) > k:
+            is_leading = numbers <= np.partition(numbers, k - 1)[k - 1]
+            documents, numbers = documents.compress(is_leading), numbers.compress(is_leading)
+        order = numbers.argsort(kind="stable")
+        return Leading(documents.take(order), numbers.take(order))
+
+    def leading(self, matched: Matched, k: int) -> Leading:
+        """If many are flagged, few are looked at."""
+        if mode.compiled and len(flags := matched.flags):
+            found = np.empty(len(flags) // QUEUE_SHARE + 1, np.int64)
+            if (count := _walk(self._queue, flags, k, found)) != ABSENT:
+                return Leading(found[:count], self.numbers.take(found[:count]))
+        return self.leading_among(matched.documents(), k)
+
+
+@kernel
+def _walk(queue: Leading, flags: Array, k: int, found: Array) -> int:
+    """Write the leading flagged documents; return their number, or ABSENT if that takes more steps than `found` has."""
+    count = 0
+    for step in range(min(len(found), len(flags))):
+        if count >= k and queue.numbers[step] != queue.numbers[step - 1]:
+            return count
+        found[count] = queue.documents[step]
+        count += flags[found[count]]
+    return ABSENT
 
 
 def order_of(engine: Engine, field: Field, is_descending: bool = False) -> list[Order]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from arsearch.analysis import pieces
 from arsearch.compute.intrinsics import lowest_bit
-from arsearch.compute.kernels import NON_NEGATIVE, Array, expect, helper, kernel, mode
+from arsearch.compute.kernels import Array, expect, helper, kernel, mode
 from arsearch.indexing.segment import StoredText, piece_at, piece_bytes, write_piece
 from arsearch.retrieval.matching.reading import Reader
 from arsearch.retrieval.results.highlights import MARK_BITS, Marks
@@ -79,7 +79,7 @@ def _write(text: StoredText, width: int, position: int, lengths: Array, out: Arr
             offsets[count] = characters + (after_word and is_word)
             count += 2
         size = write_piece(text.pieces, piece, after_word and is_word, out, size)
-        for at in range(before & NON_NEGATIVE, size):
+        for at in range(before, size):
             characters += out[at] & 0xC0 != 0x80
         reach, after_word = max(reach, i + lengths[i]), is_word
         if i < reach:

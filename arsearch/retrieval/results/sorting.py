@@ -1,14 +1,14 @@
 """Collect the first matches in the order of some fields. Equal values are ordered by score."""
 
-from collections.abc import Sequence
-
-import numpy as np
+import functools
+from collections.abc import Callable, Sequence
 
 from arsearch.compute.kernels import Array
 from arsearch.errors import InputError
-from arsearch.retrieval.ranking.engine import Ranked
+from arsearch.retrieval.matching.matcher import Matcher
+from arsearch.retrieval.ranking.engine import Engine, Ranked
 from arsearch.retrieval.request import Request
-from arsearch.retrieval.results.ordering import Order, order_of
+from arsearch.retrieval.results.ordering import Leading, Order, order_of
 
 Sort = str | Sequence[str]
 
@@ -21,33 +21,49 @@ def parse_sort(sort: Sort) -> list[tuple[str, bool]]:
     return [(name.strip().lstrip("+-"), name.strip().startswith("-")) for name in names]
 
 
-def first_by(request: Request, sort: Sequence[tuple[str, bool]], k: int) -> Ranked:
-    fields = [(request.field(name), is_descending) for name, is_descending in sort]
-    orders = [order_of(request.engine, field, is_descending) for field, is_descending in fields if field]
-    if not orders or not request.engine.parts:
-        return request.best(k)
-    if request.matcher.is_sparse:
-        return _first(request, request.matches, orders, k)
-    documents = [order.leading(request.matcher.flags(part), k) for part, order in enumerate(orders[0])]
-    return _first(request, documents, orders, k)
-
-
-def _first(request: Request, documents: list[Array], orders: list[list[Order]], k: int) -> Ranked:
-    """Only the documents that have the k-th value compete by the next field, or by score. Those before it are few."""
+def first_by(request: Request, matcher: Matcher, sort: Sort, k: int) -> Ranked:
     engine = request.engine
-    if not orders or not any(map(len, documents)):
-        return engine.rank_among(request.prepared.scoring, request.located, documents, k)
-    values = [order.numbers.take(own) for order, own in zip(orders[0], documents, strict=True)]
-    least = np.concatenate([np.partition(own, k - 1)[:k] if len(own) > k else own for own in values])
-    least.sort()
-    cut = least[min(k, len(least)) - 1]
+    orders = [
+        order_of(engine, field, descends) for name, descends in parse_sort(sort) if (field := request.field(name))
+    ]
+    if not orders or not engine.parts:
+        return request.best(k, matcher)
+    leading = [order.leading(matcher.matched(part), k) for part, order in enumerate(orders[0])]
+    rank = functools.partial(engine.rank_among, request.prepared.scoring, matcher.located)
+    return _first(engine, rank, leading, orders, k)
+
+
+def _first(
+    engine: Engine,
+    rank: Callable[[list[Array], int], Ranked],
+    leading: list[Leading],
+    orders: list[list[Order]],
+    k: int,
+) -> Ranked:
+    """Only the documents that have the k-th value compete by the next field, or by score. Those before it are few."""
+    least = sorted([number for _, numbers in leading for number in numbers[:k].tolist()])[:k]
     scores, ranked = list[float](), list[int]()
-    if least[0] < cut:
-        before = [own.compress(value < cut) for own, value in zip(documents, values, strict=True)]
-        scores, ranked = engine.rank_among(request.prepared.scoring, request.located, before, k)
+    if not least:
+        return scores, ranked
+    starts = [0] * len(leading)
+    if least[0] < least[-1]:
+        starts = [int(numbers.searchsorted(least[-1])) for _, numbers in leading]
+        scores, ranked = rank([own.documents[:start] for own, start in zip(leading, starts, strict=True)], k)
         keys = [[order[part].numbers.item(number) for order in orders] for part, number in map(engine.locate, ranked)]
         places = sorted(range(len(ranked)), key=keys.__getitem__)
-        scores, ranked = [scores[place] for place in places], [ranked[place] for place in places]
-    tied = [own.compress(value == cut) for own, value in zip(documents, values, strict=True)]
-    more_scores, more = _first(request, tied, orders[1:], k - len(ranked))
-    return scores + more_scores, ranked + more
+        scores, ranked, k = [scores[place] for place in places], [ranked[place] for place in places], k - len(ranked)
+    tied = [
+        documents[start : numbers.searchsorted(least[-1], "right")]
+        for (documents, numbers), start in zip(leading, starts, strict=True)
+    ]
+    if orders[1:]:
+        more = _first(
+            engine,
+            rank,
+            [order.leading_among(own, k) for order, own in zip(orders[1], tied, strict=True)],
+            orders[1:],
+            k,
+        )
+    else:
+        more = rank(tied, k)
+    return scores + more[0], ranked + more[1]
