@@ -1,6 +1,8 @@
 """What the analyser knows of each distinct piece: one row of int32 columns."""
 
 from arsearch.analysis.grammar import OTHER
+from arsearch.compute.intrinsics import prefetch
+from arsearch.compute.kernels import Array, helper
 
 # KIND says what the piece is. FORM, TERM, ROOT, VOWELS and SECOND (see `rivals`) are numbers in the vocabulary's
 # keys, or ABSENT. ENTRY and CLITICS give the chosen reading, and FREQUENCY its lemma's log count in the lexicon, in
@@ -35,3 +37,12 @@ STARTS_RUN = HAS_CONJUNCTION | HAS_PREPOSITION  # Either parts a word from the n
 # The bits of FLAGS from here up hold the class that the rule tagger gives the word by itself.
 RULE_SHIFT = 20
 ENCLITIC_BITS = 4  # CLITICS is the proclitic's number above the enclitic's.
+TOKENS_AHEAD = 24
+
+
+@helper
+def prefetch_row(table: Array, tokens: Array, position: int) -> None:
+    """Fetch the row of a token that a pass will soon reach. A rare word's is never in the cache."""
+    start = tokens[min(position + TOKENS_AHEAD, len(tokens) - 1)] * COLUMNS
+    prefetch(table, start)
+    prefetch(table, start + COLUMNS - 1)

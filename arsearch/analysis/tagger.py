@@ -11,7 +11,7 @@ from arsearch.analysis.grammar import (
     OTHER,
     VERB,
 )
-from arsearch.analysis.pieces import FLAGS, KIND, SCORES, SHAPE
+from arsearch.analysis.pieces import FLAGS, KIND, SCORES, SHAPE, prefetch_row
 from arsearch.analysis.rule_tagger import rule_tag
 from arsearch.analysis.scanner import BOUNDARY
 from arsearch.analysis.word_features import AGREEMENT, CONTENT_SHAPES, READING_CLASSES, SHAPES
@@ -65,6 +65,7 @@ def tag_tokens(
 ) -> None:
     """Write each token's class to `tags` (int8). `tokens` holds whole fields; gaps are OTHER."""
     for position in range(len(tokens)):
+        prefetch_row(table, tokens, position)
         piece = tokens[position]
         flags = table[piece, FLAGS]
         if table[piece, SHAPE] < CONTENT_SHAPES:

@@ -11,11 +11,6 @@ ALL_BITS = 2**63 - 1
 MOST_AT_ONCE = 32  # With the 31 bits that may be waiting to be written, they fill an integer.
 
 
-def bit_array(bits: int) -> Array:
-    """Return zeros to write to, as uint32. They are read through a view as uint8."""
-    return np.zeros(bits // 32 + 1 + SPARE_BYTES // 4, np.uint32)
-
-
 @helper
 def bit_length(value: int) -> int:
     length = 0
@@ -32,7 +27,7 @@ def read_bits(data: Array, position: int, width: int) -> int:
 
 @helper
 def write_all(words: Array, position: int, values: Array, base: int, width: int) -> None:
-    """Write the values less a base, one after another, from a position that is a multiple of 32."""
+    """Write the values less a base to words (uint32), one after another, from a position that starts one."""
     word, held, size = position >> 5, 0, 0
     for i in range(len(values)):
         value, left = values[i] - base, width
@@ -52,7 +47,7 @@ def _write_bits(words: Array, word: int, held: int, size: int, value: int, width
 
 
 def pack(values: Array, width: int) -> Array:
-    words = bit_array(len(values) * width)
+    words = np.zeros((len(values) * width + 8 * SPARE_BYTES) // 32 + 1, np.uint32)
     _pack(values, width, words)
     return words.view(np.uint8)
 

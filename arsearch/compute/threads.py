@@ -50,19 +50,23 @@ def feed(consume: Callable[[T], None], items: Iterable[T], backlog: int = 8) -> 
 
 
 class Background:
-    """Runs one job at a time beside the caller's own work, once kernels are compiled."""
+    """Runs one job at a time beside the caller's own work."""
 
     def __init__(self) -> None:
         self._job: Future[None] | None = None
 
-    def start_if_idle(self, job: Callable[[], None]) -> None:
-        if mode.compiled and (self._job is None or self._job.done()):
-            from concurrent.futures import ThreadPoolExecutor
+    def start(self, job: Callable[[], None]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
 
-            self.wait()
-            pool = ThreadPoolExecutor(1)
-            self._job = pool.submit(job)
-            pool.shutdown(wait=False)
+        self.wait()
+        pool = ThreadPoolExecutor(1)
+        self._job = pool.submit(job)
+        pool.shutdown(wait=False)
+
+    def start_if_idle(self, job: Callable[[], None]) -> None:
+        """For kernels, which gain by it only once they are compiled."""
+        if mode.compiled and (self._job is None or self._job.done()):
+            self.start(job)
 
     def wait(self) -> None:
         if self._job:

@@ -10,7 +10,7 @@ from arsearch.errors import InputError
 from arsearch.evaluation.systems import System
 from arsearch.index import Index
 from arsearch.indexing.channels import NO_SECOND, PHRASE, SECOND, pair_channels, value_range
-from arsearch.indexing.postings import BLOCK, END, count_repeats, pack_postings, stored_bytes
+from arsearch.indexing.postings import BLOCK, END, pack_postings, stored_bytes
 from arsearch.indexing.units import VECTOR
 from arsearch.meaning.reranker import RerankChoice, Reranker
 from arsearch.retrieval.query.plan import Clause, Plan
@@ -137,8 +137,7 @@ def _selection_sizes(engine: Engine, selected: set[str]) -> tuple[int, int]:
     total = 0
     for chunks in values.values():
         if len(own := np.concatenate(chunks)):
-            count, frequencies = count_repeats(own := np.pad(own, (0, BLOCK)), len(own) - BLOCK)
-            packed = pack_postings(own, frequencies, count, int(own.max()) + BLOCK + 1)
+            packed = pack_postings(np.sort(own), int(own.max()) + BLOCK + 1)
             total += stored_bytes(packed, 0, END)
     return len(selected), total
 

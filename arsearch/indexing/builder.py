@@ -22,7 +22,7 @@ from arsearch.documents import encode_json
 from arsearch.indexing import postings
 from arsearch.indexing.channels import CHANNELS, COLUMN, KEYED, LENGTH_ROW, Source, pair_channels
 from arsearch.indexing.embedding import Embedding
-from arsearch.indexing.inversion import Weighted, invert
+from arsearch.indexing.inversion import Room, Weighted, invert
 from arsearch.indexing.lengths import Lengths
 from arsearch.indexing.schema.fields import Weights
 from arsearch.indexing.schema.spans import SpansBuilder
@@ -37,7 +37,7 @@ BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
 # The first bounds a build's memory. The others keep every posting's value within 63 bits.
 SEGMENT_TOKENS, SEGMENT_DOCUMENTS, SEGMENT_KEYS = 28_000_000, 520_000, 2_700_000
 USUAL_PIECES = 1_000_000  # Of a full segment.
-CHANNELS_AT_ONCE = 2  # Each takes 12 bytes a word while it is sorted.
+CHANNELS_AT_ONCE = 2  # Each takes 8 bytes a word while it is sorted.
 MAX_KEYPHRASES, MIN_KEYPHRASES, TOKENS_PER_KEYPHRASE = 10, 2, 30
 
 
@@ -58,22 +58,25 @@ class Batch:
 def build_segments(
     entries: Iterable[Entry], folder: Path, settings: Settings, embedding: Embedding | None = None
 ) -> list[StoredFile]:
-    """Write the documents to new, synced segment files. Reading overlaps with analysis."""
+    """Write the documents to new, synced segment files. Reading, analysis and writing overlap."""
     files: list[StoredFile] = []
-    builder = SegmentBuilder(settings)
+    builder, writer = SegmentBuilder(settings), Background()
 
     def add(batch: Batch) -> None:
         nonlocal builder
         if not builder.has_room(batch):
-            files.append(builder.write(folder))
-            builder = SegmentBuilder(settings)
+            write, builder = builder.finish(folder), SegmentBuilder(settings)
+            writer.start(lambda: files.append(write()))
         builder.add(batch)
 
     if settings.embed:
         entries = (embedding or Embedding(Embedder(settings.embed))).of(entries, settings)
-    feed(add, _batches(entries))
+    try:
+        feed(add, _batches(entries))
+    finally:
+        writer.wait()  # Else a failed build could leave a file after it has been cleaned up.
     if builder.documents:
-        files.append(builder.write(folder))
+        files.append(builder.finish(folder)())
     return files
 
 
@@ -151,19 +154,21 @@ class SegmentBuilder:
         )
         self._ids.append(Strings.of(batch.ids))
         self._metadata.append(Strings.of(batch.encoded_metadata))
-        sources = [self._sources.setdefault(source, len(self._sources)) for source in batch.sources]
-        self._origins.append(np.array([sources, batch.lines]))
+        for source in dict.fromkeys(batch.sources):
+            self._sources.setdefault(source, len(self._sources))
+        self._origins.append(np.array([list(map(self._sources.__getitem__, batch.sources)), batch.lines]))
         self.documents += len(batch.ids)
         self._other_bytes += len(self._metadata[-1].data) + len(self._ids[-1].data)
         if batch.vectors:
             self._vectors.append(np.array(batch.vectors))
             self._other_bytes += self._vectors[-1].nbytes
 
-    def write(self, folder: Path) -> StoredFile:
+    def finish(self, folder: Path) -> Callable[[], StoredFile]:
+        """Invert the documents; return the job that writes them."""
         vectors = {"vectors": Vectors.of(np.concatenate(self._vectors))} if self._vectors else {}
-        return write_array_file(folder, "segment", self.finish(), **vectors)
+        return partial(write_array_file, folder, "segment", self._contents(), **vectors)
 
-    def finish(self) -> Contents:
+    def _contents(self) -> Contents:
         self._describer.wait()
         fields, field_of, first_spans = self._spans.finish()
         text = finish_text(self.vocabulary, self._tokens[: self._token_count], self.tagger, first_spans)
@@ -171,9 +176,10 @@ class SegmentBuilder:
         weighted = Weighted(text, self.vocabulary.pieces, fields.weights[field_of])
         has_keyphrases = any(CHANNELS[channel].source is Source.KEYPHRASES for channel in self.channels)
         keyphrases = _keyphrases(weighted) if has_keyphrases else Chosen(*np.zeros((4, 0), np.int32))
-        jobs: list[Callable[[], Any]] = [partial(invert, weighted, keyphrases, c, keys.length) for c in self.channels]
-        jobs.append(partial(self._stored_text, text, field_of))
-        *inverted, stored_text = parallel_map(lambda job: job(), jobs, CHANNELS_AT_ONCE)
+        inverted = self._inverted(weighted, keyphrases, keys.length)
+        jobs: list[Callable[[], Any]] = [partial(self._stored_text, text, field_of), self._searchable_ids]
+        stored_text, ids = parallel_map(lambda job: job(), jobs)
+        del text, weighted, jobs, self._tokens  # Before the postings are copied, to keep the peak of memory low.
         lengths = np.zeros((LENGTH_ROW.max() + 1, self.documents), np.int32)
         lengths[LENGTH_ROW[self.channels]] = [channel_lengths for _, channel_lengths in inverted]
         source_of, lines = np.concatenate(self._origins, axis=1)
@@ -181,7 +187,7 @@ class SegmentBuilder:
             text=stored_text,
             fields=fields,
             columns=self._spans.columns.finish(),
-            ids=Strings.joined(self._ids).searchable(),
+            ids=ids,
             metadata=Strings.joined(self._metadata),
             sources=Strings.of([os.fsencode(source) for source in self._sources]),
             source_of=_narrow(source_of),
@@ -192,6 +198,13 @@ class SegmentBuilder:
             keyphrases=(keyphrases.positions << WORD_COUNT_BITS) | (keyphrases.words - 1),
             keyphrase_starts=_narrow(np.searchsorted(keyphrases.documents, np.arange(self.documents + 1))),
         )
+
+    def _inverted(self, weighted: Weighted, keyphrases: Chosen, keys: int) -> list[tuple[postings.Postings, Array]]:
+        room = Room(max(len(weighted.text.tokens), int(keyphrases.words.sum())))
+        return parallel_map(lambda own: invert(weighted, keyphrases, own, keys, room), self.channels, CHANNELS_AT_ONCE)
+
+    def _searchable_ids(self) -> Strings:
+        return Strings.joined(self._ids).searchable()
 
     def _stored_text(self, text: Text, field_of: Array) -> StoredText:
         return StoredText(

@@ -36,7 +36,7 @@ class Origin(NamedTuple):
 
 
 class _Holders(NamedTuple):
-    """The documents that have an id of a new document, old ones first. One int64 entry each."""
+    """The documents that share an id, if one of them is new; old ones first. One int64 entry each."""
 
     id: Array
     source: Array
@@ -122,22 +122,28 @@ def _source_numbers(part: Part, documents: Array, numbers: dict[str, int]) -> Ar
 def _holders(parts: list[Part], old: int) -> tuple[_Holders, list[str]]:
     """Return the holders, and the sources that they number."""
     numbers: dict[str, int] = {}
-    new_ids = Strings.with_room(0, 0)
+    new = [part.segment.ids for part in parts[old:]]
+    new_ids, held = Strings.with_room(sum(ids.length for ids in new), sum(len(ids.data) for ids in new)), []
+    for own in new:
+        new_ids, ids = new_ids.add_all(own)
+        held.append((ids, np.arange(own.length)))
+    held[:0] = [_having(part, new_ids) for part in parts[:old]]
+    is_shared = np.bincount(np.concatenate([np.zeros(0, np.int32), *(ids for ids, _ in held)])) > 1
     columns: list[list[Array]] = [[np.zeros(0, np.int64)] * 4]
-    for position, part in [*enumerate(parts)][old:] + [*enumerate(parts)][:old]:
-        if position >= old:
-            new_ids, ids = new_ids.add_all(part.segment.ids)
-            documents = np.arange(part.segment.size)
-        elif new_ids.length < part.segment.size:
-            found = part.find(new_ids)
-            ids, documents = np.flatnonzero(found != ABSENT), found[found != ABSENT]
-        else:
-            found = np.where(part.live, new_ids.numbers_of(part.segment.ids), ABSENT)
-            ids, documents = found[found != ABSENT], np.flatnonzero(found != ABSENT)
-        if len(ids):
-            columns.append([ids, _source_numbers(part, documents, numbers), np.full(len(ids), position), documents])
-    holders: Array = np.concatenate(columns, axis=1)
-    return _Holders(*holders[:, np.argsort(holders[2], kind="stable")]), list(numbers)
+    for position, (ids, documents) in enumerate(held):
+        if len(at := np.flatnonzero(is_shared[ids])):
+            sources = _source_numbers(parts[position], documents[at], numbers)
+            columns.append([ids[at], sources, np.full(len(at), position), documents[at]])
+    return _Holders(*np.concatenate(columns, axis=1)), list(numbers)
+
+
+def _having(part: Part, ids: Strings) -> tuple[Array, Array]:
+    """Return which of some ids a part's live documents have, and those documents. The fewer are looked up."""
+    if ids.length < part.segment.size:
+        found = part.find(ids)
+        return np.flatnonzero(found != ABSENT), found[found != ABSENT]
+    found = np.where(part.live, ids.numbers_of(part.segment.ids), ABSENT)
+    return found[found != ABSENT], np.flatnonzero(found != ABSENT)
 
 
 def _without_shadowed_ids(writer: Writer, part: Part) -> list[Part]:

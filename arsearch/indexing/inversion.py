@@ -1,18 +1,21 @@
 """Turn an analysed text into each channel's postings and document lengths."""
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
 
 from arsearch.analysis.phrases import NONE, next_word, phrase_end
-from arsearch.analysis.pieces import KIND, SPACE
+from arsearch.analysis.pieces import KIND, SPACE, prefetch_row
 from arsearch.analysis.text import BODY_SPAN, Text
+from arsearch.compute.intrinsics import prefetch
 from arsearch.compute.kernels import Array, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.channels import CHANNELS, COLUMN, NO_SECOND, Source, list_number, value_range
-from arsearch.indexing.postings import BLOCK, Postings, count_repeats, pack_postings
+from arsearch.indexing.postings import Postings, pack_postings
 from arsearch.keyphrases.learned.ranking import Chosen
 
+KEYS_AHEAD = 64
 PROMINENCE_BITS = 8
 MAX_PROMINENCE = (1 << PROMINENCE_BITS) - 1
 # See `_prominence`.
@@ -26,12 +29,18 @@ class Weighted(NamedTuple):
     weights: Array  # float64: each span's, or 0 if it is not searched
 
 
-def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int) -> tuple[Postings, Array]:
+class Room(threading.local):
+    """Each thread's array for one channel after another, since to take memory from the system is slow."""
+
+    def __init__(self, size: int) -> None:
+        self.values = np.empty(size + 1, np.int64)
+
+
+def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int, room: Room) -> tuple[Postings, Array]:
     """Return a channel's postings, and the number of its units in each document."""
     text, source = weighted.text, CHANNELS[channel].source
     lengths = np.zeros(text.documents, np.int32)
-    most = int(keyphrases.words.sum()) if source is Source.KEYPHRASES else len(text.tokens)
-    values = np.empty(most + BLOCK, np.int64)
+    values = room.values
     key_of_piece = np.where(
         (CHANNELS[channel].kinds >> text.table[:, KIND]) & 1, text.table[:, COLUMN[channel]], ABSENT
     )
@@ -45,26 +54,24 @@ def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int) -> t
             count = _phrase_values(weighted, key_of_piece, channel, keys, values, lengths)
         case Source.KEYPHRASES:
             count = _keyphrase_values(text, keyphrases, key_of_piece, channel, keys, values, lengths)
-    if source is Source.FIELD_WORDS:
-        count, frequencies = _most_prominent(values, count, start)
-    else:
-        count, frequencies = count_repeats(values, count)
-    return pack_postings(values, frequencies, count, end), lengths
+    (values := values[:count]).sort()
+    if source is not Source.FIELD_WORDS:
+        return pack_postings(values, end), lengths
+    # Each word of a document is kept once, so that to repeat it in other fields adds nothing.
+    best = values[np.diff(values >> PROMINENCE_BITS, append=-1) != 0]
+    return pack_postings(start + (best >> PROMINENCE_BITS), end, (best & MAX_PROMINENCE).astype(np.int32)), lengths
 
 
 @kernel
 def _word_values(weighted: Weighted, key_of_piece: Array, origin: int, values: Array, lengths: Array) -> int:
     text, count, documents = weighted.text, 0, len(lengths)
+    tokens = text.tokens
     for document in range(documents):
         before = count
         for span in range(text.first_spans[document], text.first_spans[document + 1]):
-            tokens = text.tokens[text.bounds[span] : text.bounds[span + (weighted.weights[span] > 0)]]
-            # In one loop, each store would wait for a cache miss to tell its place.
-            found = values[count : count + len(tokens)]
-            for i in range(len(tokens)):
-                found[i] = key_of_piece[tokens[i]]
-            for i in range(len(tokens)):
-                key = found[i]
+            for position in range(text.bounds[span], (text.bounds[span + 1] - 1) * (weighted.weights[span] > 0)):
+                prefetch(key_of_piece, tokens[min(position + KEYS_AHEAD, len(tokens) - 1)])
+                key = key_of_piece[tokens[position]]
                 values[count] = origin + key * documents + document
                 count += key != ABSENT
         lengths[document] = count - before
@@ -106,14 +113,6 @@ def _ends_heading(weighted: Weighted, piece: int) -> bool:
     return found
 
 
-def _most_prominent(values: Array, count: int, origin: int) -> tuple[int, Array]:
-    """Keep each word of a document once, so that to repeat it in other fields adds nothing."""
-    ordered = np.sort(values[:count])
-    best = ordered[np.diff(ordered >> PROMINENCE_BITS, append=-1) != 0]
-    values[: len(best)] = origin + (best >> PROMINENCE_BITS)
-    return len(best), np.pad((best & MAX_PROMINENCE).astype(np.int32), (0, BLOCK))
-
-
 @kernel
 def _phrase_values(
     weighted: Weighted, key_of_piece: Array, channel: int, keys: int, values: Array, lengths: Array
@@ -123,6 +122,7 @@ def _phrase_values(
         before = count
         for span in range(text.first_spans[document], text.first_spans[document + 1]):
             for position in range(text.bounds[span], text.bounds[span + (weighted.weights[span] > 0)]):
+                prefetch_row(text.table, text.tokens, position)
                 end = phrase_end(text, position)
                 if end != NONE:
                     first, second = key_of_piece[text.tokens[position]], key_of_piece[text.tokens[end]]

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arsearch.compute.bits import WIDEST_UNALIGNED, bit_array, bit_length, read_bits, write_all
+from arsearch.compute.bits import WIDEST_UNALIGNED, bit_length, read_bits, write_all
 from arsearch.compute.intrinsics import LANES, SPARE_BYTES, WIDEST_LANE, prefetch, unpack_lanes
 from arsearch.compute.kernels import Array, expect, helper, interpret, kernel
 
 BLOCK, BLOCK_BITS = LANES, LANES.bit_length() - 1
 END = 2**63 - 1
+BY_REPEATS = np.zeros(0, np.int32)
 # A layout holds, from its high bits down: position in bits, offset width, tf width.
 POSITION_SHIFT, WIDTH_SHIFT = 12, 5
 MAX_WIDTH, MAX_TF_WIDTH = 127, 31
@@ -35,24 +36,20 @@ class Postings(NamedTuple):
     data: Array  # uint8
 
 
-def count_repeats(values: Array, count: int) -> tuple[int, Array]:
-    """Sort `values[:count]` and keep each once; return how many that leaves, and their frequencies."""
-    values[:count].sort()
-    frequencies = np.empty(count + BLOCK, np.int32)
-    return _count_repeats(values, count, frequencies), frequencies
+def pack_postings(values: Array, end: int, frequencies: Array = BY_REPEATS) -> Postings:
+    """Pack sorted values, for `concatenate`. The last block is filled with the values just below `end`.
 
-
-def pack_postings(values: Array, frequencies: Array, count: int, end: int) -> Postings:
-    """Pack `count` increasing values, for `concatenate`.
-
-    Both arrays have room for a block more, because the last is filled with the values just below `end`.
+    A value's tf is the number of times that it comes, unless frequencies (int32) are given.
     """
-    size = (count // BLOCK + 1) * BLOCK
-    values[count:size], frequencies[count:size] = np.arange(end - (size - count), end), 1
-    layouts = np.empty(size // BLOCK, np.int64)
-    words = bit_array(_lay_out(values, frequencies, layouts))
-    _write_blocks(values, frequencies, layouts, words)
-    return Postings(values[:size:BLOCK].copy(), layouts, words.view(np.uint8))
+    blocks = len(values) // BLOCK + 1
+    # Memory that is never written is never taken from the system.
+    firsts, layouts, words = (
+        np.empty(blocks, np.int64),
+        np.empty(blocks, np.int64),
+        np.empty(3 * BLOCK * blocks, np.uint32),
+    )
+    blocks, bits = _pack(values, frequencies, end, firsts, layouts, words, np.empty((2, BLOCK), np.int64))
+    return Postings(firsts[:blocks], layouts[:blocks], words[: bits // 32].view(np.uint8))
 
 
 def concatenate(parts: Sequence[Postings]) -> Postings:
@@ -74,38 +71,39 @@ def stored_bytes(postings: Postings, start: int, limit: int) -> int:
 
 
 @kernel
-def _count_repeats(values: Array, count: int, frequencies: Array) -> int:
-    distinct, previous, run = 0, -1, 0
-    for i in range(count):
-        is_new = values[i] != previous
-        previous = values[i]
-        run = 1 if is_new else run + 1
-        distinct += is_new
-        values[distinct - 1], frequencies[distinct - 1] = previous, run
-    return distinct
-
-
-@kernel
-def _lay_out(values: Array, frequencies: Array, layouts: Array) -> int:
-    position = 0
-    for block in range(len(layouts)):
-        start, repeats = block * BLOCK, 0
-        for i in range(start, start + BLOCK):
-            repeats |= frequencies[i] - 1
-        width, tf_width = bit_length(values[start + BLOCK - 1] - values[start]), bit_length(repeats)
+def _pack(
+    values: Array, frequencies: Array, end: int, firsts: Array, layouts: Array, words: Array, spare: Array
+) -> tuple[int, int]:
+    """Return the number of blocks, and of bits."""
+    block, tfs, at, blocks, position, size = spare[0], spare[1], 0, 0, 0, BLOCK
+    while size == BLOCK:
+        size, at = _take_block(values, frequencies, at, block, tfs)
+        for i in range(size, BLOCK):
+            block[i], tfs[i] = end - BLOCK + i, 1
+        repeats = 0
+        for i in range(BLOCK):
+            repeats |= tfs[i] - 1
+        width, tf_width = bit_length(block[BLOCK - 1] - block[0]), bit_length(repeats)
         width = width if width <= WIDEST_UNALIGNED else 64
-        layouts[block] = (position << POSITION_SHIFT) | (width << WIDTH_SHIFT) | tf_width
-        position += BLOCK * (width + tf_width)
-    return position
+        firsts[blocks], layouts[blocks] = block[0], (position << POSITION_SHIFT) | (width << WIDTH_SHIFT) | tf_width
+        write_all(words, position, block, block[0], width)
+        write_all(words, position + BLOCK * width, tfs[: BLOCK if tf_width else 0], 1, tf_width)
+        blocks, position = blocks + 1, position + BLOCK * (width + tf_width)
+    return blocks, position
 
 
-@kernel
-def _write_blocks(values: Array, frequencies: Array, layouts: Array, words: Array) -> None:
-    for block in range(len(layouts)):
-        (position, width, tf_width), start = _unpacked(layouts[block]), block * BLOCK
-        write_all(words, position, values[start : start + BLOCK], values[start], width)
-        if tf_width:
-            write_all(words, position + BLOCK * width, frequencies[start : start + BLOCK], 1, tf_width)
+@helper
+def _take_block(values: Array, frequencies: Array, at: int, block: Array, tfs: Array) -> tuple[int, int]:
+    """Copy the next distinct values, and their tfs; return how many, and where the rest start."""
+    place, previous, tf = -1, -1, 0
+    while at < len(values):
+        is_new, previous = values[at] != previous, values[at]
+        place += is_new
+        if place == BLOCK:
+            return BLOCK, at
+        tf = frequencies[at] if len(frequencies) else (tf & (is_new - 1)) + 1  # A branch would be mispredicted.
+        block[place], tfs[place], at = previous, tf, at + 1
+    return place + 1, at
 
 
 @helper

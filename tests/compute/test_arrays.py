@@ -10,7 +10,7 @@ from arsearch.compute.sets import flagged
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
 from arsearch.indexing.lengths import Lengths, least_size
-from arsearch.indexing.postings import BLOCK, concatenate, count_repeats, pack_postings, read_range
+from arsearch.indexing.postings import BLOCK, concatenate, pack_postings, read_range
 from arsearch.retrieval.matching.lists import NO_FLAGS, PLACE, Lists, find_all
 from arsearch.retrieval.matching.sets import list_documents
 
@@ -50,8 +50,7 @@ def test_flags_are_listed_as_numpy_lists_them(size, density):
 
 
 def packed(values, count, end):
-    count, frequencies = count_repeats(values, count)
-    return concatenate([pack_postings(values, frequencies, count, end)])
+    return concatenate([pack_postings(np.sort(values[:count]), end)])
 
 
 @kernel
@@ -84,7 +83,7 @@ def test_seeking_and_reading_find_just_the_postings_that_a_list_has(gap, both_wa
     members = [np.sort(rng.choice(size, count, replace=False)) for count in (3, 700, 1, 64, 130, 900, 2)]
     origins = [number * gap * size for number in range(len(members))]
     values = np.concatenate([own + origin for own, origin in zip(members, origins, strict=True)])
-    postings = packed(np.pad(values, (0, BLOCK)), len(values), origins[-1] + size + BLOCK)
+    postings = packed(values, len(values), origins[-1] + size + BLOCK)
     lists = Lists(0, size, Strings.of([]), postings, postings, np.zeros(0, np.int64), NO_FLAGS)
     ends = BLOCK + np.cumsum([0, *map(len, members)])
     places = np.array([(origin, *ends[at : at + 2], False) for at, origin in enumerate(origins)], PLACE)

@@ -33,7 +33,8 @@ MAX_SPELLINGS_COMPARED = 24
 # What a candidate loses, in log odds, once a phrase is chosen that contains it, is part of it, or
 # overlaps it. If the shorter of the two never occurs outside the longer, they are near-duplicates.
 PART_COST, WHOLE_COST, OVERLAP_COST = 0.6, 0.3, 0.2
-OWN, CURRENT = 0, 1  # Columns of the scores: before and after those costs.
+# Rows of the scores: before and after those costs, and for how many of the chosen they have been paid.
+OWN, CURRENT, PAID = range(3)
 DROPPED = -1e9
 
 
@@ -64,7 +65,7 @@ def choose_keyphrases(text: Text, quotas: Array, coefficients: Array | None = No
         start, stop = documents
         found, size = Candidates.for_tokens(lengths[start:stop].max()), int(quotas[start:stop].sum())
         chosen = Chosen(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size))
-        scores, features = np.empty((len(found.rows), 2)), np.empty(FEATURES)
+        scores, features = np.empty((3, len(found.rows))), np.empty(FEATURES)
         count = _choose(text, start, stop, quotas, weights, found, scores, features, chosen)
         return Chosen(*(column[:count] for column in chosen))
 
@@ -94,18 +95,23 @@ def _choose(
                 score = weights[FEATURES]
                 for feature in range(FEATURES):
                     score += weights[feature] * features[feature]
-            scores[row, OWN] = scores[row, CURRENT] = score
-        for _ in range(min(quotas[document], count)):
-            best = 0
-            for row in range(count):
-                best = row if scores[row, CURRENT] > scores[best, CURRENT] else best
-            if scores[best, CURRENT] == DROPPED:
+            scores[OWN, row], scores[CURRENT, row], scores[PAID, row] = score, score, 0.0
+        taken = 0
+        while taken < min(quotas[document], count):
+            best = _highest(scores[CURRENT], count)
+            if scores[CURRENT, best] == DROPPED:
                 break
+            # Costs only lower a score, so a candidate need not pay them until it would be the best.
+            if scores[PAID, best] < taken:
+                for other in found.slots[int(scores[PAID, best]) : taken]:
+                    _discount_overlap(rows, best, other, scores)
+                scores[PAID, best] = 1.0 * taken
+                continue
             chosen.documents[total], chosen.words[total] = document, rows[best, WORDS]
             chosen.positions[total] = usual_occurrence(text, found, best)
-            chosen.scores[total] = 1 / (1 + math.exp(-scores[best, CURRENT]))
-            total += 1
-            _discount_overlaps(rows, count, best, scores)
+            chosen.scores[total] = 1 / (1 + math.exp(-scores[CURRENT, best]))
+            found.slots[taken], scores[CURRENT, best] = best, DROPPED  # The hash table has done its work.
+            total, taken = total + 1, taken + 1
     return total
 
 
@@ -116,22 +122,29 @@ def is_eligible(rows: Array, row: int) -> bool:
 
 
 @helper
-def _discount_overlaps(rows: Array, count: int, chosen: int, scores: Array) -> None:
-    """Lower the candidates that share words with the chosen one, and drop it and its near-duplicates."""
+def _highest(scores: Array, count: int) -> int:
+    best, highest = 0, scores[0]
     for row in range(count):
-        shared, part = 0, row
-        while part != NONE:
-            other = chosen
-            while other != NONE and rows[other, LEMMA] != rows[part, LEMMA]:
-                other = rows[other, PREFIX]
-            shared, part = shared + (other != NONE), rows[part, PREFIX]
-        if shared:
-            is_part, is_whole = shared == rows[row, WORDS], shared >= rows[chosen, WORDS]
-            cost = PART_COST if is_part else WHOLE_COST if is_whole else OVERLAP_COST
-            scores[row, CURRENT] = min(scores[row, CURRENT], max(scores[row, OWN] - cost, DROPPED))
-            is_duplicate = is_part and (is_whole or rows[row, COUNT] <= rows[chosen, COUNT])
-            if is_duplicate or (is_whole and rows[chosen, COUNT] <= rows[row, COUNT]):
-                scores[row, CURRENT] = DROPPED
+        best, highest = (row, scores[row]) if scores[row] > highest else (best, highest)
+    return best
+
+
+@helper
+def _discount_overlap(rows: Array, row: int, chosen: int, scores: Array) -> None:
+    """Lower a candidate that shares words with a chosen one, and drop it if it is a near-duplicate."""
+    shared, part = 0, row
+    while part != NONE:
+        other = chosen
+        while other != NONE and rows[other, LEMMA] != rows[part, LEMMA]:
+            other = rows[other, PREFIX]
+        shared, part = shared + (other != NONE), rows[part, PREFIX]
+    if shared:
+        is_part, is_whole = shared == rows[row, WORDS], shared >= rows[chosen, WORDS]
+        cost = PART_COST if is_part else WHOLE_COST if is_whole else OVERLAP_COST
+        scores[CURRENT, row] = min(scores[CURRENT, row], max(scores[OWN, row] - cost, DROPPED))
+        is_duplicate = is_part and (is_whole or rows[row, COUNT] <= rows[chosen, COUNT])
+        if is_duplicate or (is_whole and rows[chosen, COUNT] <= rows[row, COUNT]):
+            scores[CURRENT, row] = DROPPED
 
 
 @helper

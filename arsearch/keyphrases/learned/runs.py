@@ -51,6 +51,7 @@ def count_candidates(text: Text, document: int, found: Candidates) -> int:
         found.slots[slot] = NONE
     count = seen = run = run_start = 0
     for position in range(start, stop):
+        pieces.prefetch_row(text.table, text.tokens, position)
         if not is_nominal(text, position):
             continue
         run_start = run_start if run else position

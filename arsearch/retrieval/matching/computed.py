@@ -107,11 +107,8 @@ def _pieces_per_key(segment: Segment, channel: int) -> Array:
 
 
 def _packed(segment: Segment, documents: Array, counts: Array, origin: int) -> Postings:
-    values, tfs = np.empty(len(documents) + BLOCK, np.int64), np.empty(len(documents) + BLOCK, np.int32)
-    values[: len(documents)], tfs[: len(documents)] = documents + origin, counts.take(documents)
     expect(len(documents) * 4e-6)
-    end = origin + segment.size + BLOCK + 1
-    return pack_postings(values, tfs, len(documents), end)
+    return pack_postings(documents + origin, origin + segment.size + BLOCK + 1, counts.take(documents).astype(np.int32))
 
 
 @kernel
