@@ -6,6 +6,7 @@ Numbering is a large helper, and the compiler copies a helper to every place tha
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.pieces import FORM, KEYS_PER_PIECE
 from arsearch.analysis.spelling import MAX_KEY_BYTES, Scratch, encode_folded
+from arsearch.compute.intrinsics import prefetch
 from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings, hash_bytes, intern, prefetch_slot
 
@@ -27,9 +28,10 @@ def stage_letters(scratch: Scratch, column: int, letters: Array, start: int, sto
 
 
 @helper
-def stage_text(scratch: Scratch, column: int, text: int) -> None:
+def stage_text(lexicon: Lexicon, scratch: Scratch, column: int, text: int) -> None:
     """Make one of the lexicon's texts the key in a column of the row."""
     scratch.staged[column - FORM, TEXT] = text
+    prefetch(scratch.known_keys if len(scratch.known_keys) else lexicon.texts.offsets, text)
 
 
 @helper

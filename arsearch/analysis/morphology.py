@@ -31,7 +31,6 @@ from arsearch.analysis.vowels import PLAIN_TEH, describe_vowels, has_open_teh, h
 from arsearch.compute.kernels import Array, helper
 from arsearch.compute.strings import ABSENT, Strings
 
-KEYS_PER_PIECE = pieces.KEYS_PER_PIECE
 # So unlikely a reading of a word that ends as loans do may be an accident, as كوّروا + نا is for
 # كورونا. It gives no root.
 DOUBTFUL_SCORE = 50
@@ -158,7 +157,7 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, scratch: Scra
         stage_letters(scratch, TERM, letters, start, light_stem_end(letters, start, stop))
         return
     lemma = lexicon.entries[entry, tables.LEMMA]
-    stage_text(scratch, TERM, lexicon.lemmas[lemma, tables.TEXT])
+    stage_text(lexicon, scratch, TERM, lexicon.lemmas[lemma, tables.TEXT])
     row[FREQUENCY] = lexicon.lemmas[lemma, tables.FREQUENCY]
     if lexicon.entries[entry, tables.INFLECTION] == FUNCTION:
         properties = lexicon.lemmas[lemma, tables.PROPERTIES]
@@ -167,7 +166,7 @@ def _describe_reading(lexicon: Lexicon, reading: int, length: int, scratch: Scra
         row[FLAGS] |= pieces.IS_NUMERAL if properties & tables.IS_NUMERAL else 0
         row[KIND] = pieces.STOP_WORD if properties & tables.IS_STOP else pieces.CONTENT_WORD
     if not is_doubtful:
-        stage_text(scratch, ROOT, lexicon.lemmas[lemma, tables.ROOT_TEXT])
+        stage_text(lexicon, scratch, ROOT, lexicon.lemmas[lemma, tables.ROOT_TEXT])
 
 
 @helper
@@ -179,7 +178,7 @@ def _describe_second(lexicon: Lexicon, count: int, best: int, length: int, scrat
     start = name_start(letters, length, readings, best) if row[FLAGS] & pieces.MAY_BE_NAME else 0
     if rival != NO_READING:
         lemma = lexicon.entries[readings[rival, READING_ENTRY], tables.LEMMA]
-        stage_text(scratch, SECOND, lexicon.lemmas[lemma, tables.TEXT])
+        stage_text(lexicon, scratch, SECOND, lexicon.lemmas[lemma, tables.TEXT])
     elif start:
         row[FLAGS] |= pieces.SECOND_IS_FORM
         stage_letters(scratch, SECOND, letters, start, length)

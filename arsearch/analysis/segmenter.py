@@ -68,7 +68,9 @@ def segment(
     count, end = 0, _list_splits(lexicon, letters, length, splits)
     # The lexicon is too large for the cache, so all splits ask for their entries before any waits.
     for at in range(0, end, 3):
-        prefetch(lexicon.entries, lexicon.buckets[splits[at + 2]] >> tables.FILTER_BITS)
+        first = (lexicon.buckets[splits[at + 2]] >> tables.FILTER_BITS) * tables.ENTRY_COLUMNS
+        for line in range(2):
+            prefetch(lexicon.entries, first + 16 * line)
     for at in range(0, end, 3):
         stop = length - ENCLITIC_LENGTH[splits[at + 1]]
         count = _add_readings(lexicon, letters, readings, count, splits[at], splits[at + 1], stop)
@@ -146,6 +148,7 @@ def _add_readings(
                     # To mistake a word for a stop word loses it, so a misspelling costs double here.
                     prior += BARE_FUNCTION_BONUS if proclitic == 0 and misspelling == 0 else -misspelling
                 count = _append(readings, count, entry, proclitic, enclitic, prior)
+                prefetch(lexicon.lemmas, entries[entry, tables.LEMMA] * tables.LEMMA_COLUMNS)
     return count
 
 
@@ -204,7 +207,7 @@ def reading_feature(lexicon: Lexicon, readings: Array, reading: int, length: int
     elif feature == 2:
         value = proclitic // PARTICLES
     elif feature == 3:
-        value = min(enclitic + 0, 1)
+        value = min(enclitic, 1)
     elif feature == 4:
         value = 0 if entry == UNKNOWN else lexicon.entries[entry, tables.AGREED]
     else:

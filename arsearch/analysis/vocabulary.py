@@ -5,8 +5,8 @@ import numpy as np
 from arsearch.analysis.lexicon import load_lexicon
 from arsearch.analysis.lexicon.tables import Lexicon
 from arsearch.analysis.model import Model, load_model
-from arsearch.analysis.morphology import KEYS_PER_PIECE, describe
-from arsearch.analysis.pieces import COLUMNS
+from arsearch.analysis.morphology import describe
+from arsearch.analysis.pieces import COLUMNS, KEYS_PER_PIECE
 from arsearch.analysis.scanner import RESERVED_PIECES, as_bytes, scan
 from arsearch.analysis.spelling import MAX_KEY_BYTES, Scratch
 from arsearch.analysis.word_features import score_word, word_features

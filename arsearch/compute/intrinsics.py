@@ -29,7 +29,10 @@ def bit_count(flags: int) -> int:
 
 
 def prefetch(array: Any, index: int) -> None:
-    """Start to bring an element into the cache, without waiting for it. Any index is harmless."""
+    """Start to bring an element into the cache, without waiting for it. The index counts all the rows' elements.
+
+    Any index is harmless.
+    """
 
 
 def eight_bytes(data: Any, start: int) -> int:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from arsearch.analysis import pieces
-from arsearch.analysis.morphology import KEYS_PER_PIECE
 from arsearch.analysis.scanner import FIELD_END
 from arsearch.analysis.text import Text, finish_text
 from arsearch.analysis.vocabulary import Vocabulary
@@ -132,7 +131,7 @@ class SegmentBuilder:
         vocabulary = self.vocabulary
         undescribed = vocabulary.pieces.length - vocabulary.described
         # A batch adds fewer keys than it has bytes.
-        keys = vocabulary.keys.length + KEYS_PER_PIECE * undescribed + batch.size
+        keys = vocabulary.keys.length + pieces.KEYS_PER_PIECE * undescribed + batch.size
         if keys > SEGMENT_KEYS and undescribed:
             self._describer.wait()
             vocabulary.describe(self.tagger is not None)

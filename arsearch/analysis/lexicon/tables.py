@@ -6,10 +6,10 @@ from arsearch.compute.kernels import Array
 from arsearch.compute.strings import Strings
 
 # Columns of `Lexicon.entries`: one reading of one host word.
-KEY_LOW, KEY_HIGH, VARIANTS, LEMMA, WORD_CLASS, INFLECTION, ACCEPTS, PRIOR, AGREED = range(9)
+KEY_LOW, KEY_HIGH, VARIANTS, LEMMA, WORD_CLASS, INFLECTION, ACCEPTS, PRIOR, AGREED = range(ENTRY_COLUMNS := 9)
 # Columns of `Lexicon.lemmas`. The first two are numbers in `Lexicon.texts`. A lemma without a
 # root has a stem in its place, and a numeral its digits.
-TEXT, ROOT_TEXT, FREQUENCY, PROPERTIES = range(4)
+TEXT, ROOT_TEXT, FREQUENCY, PROPERTIES = range(LEMMA_COLUMNS := 4)
 # Bits of PROPERTIES.
 GOVERNS_NOUN, GOVERNS_VERB, IS_STOP, HAS_ROOT, IS_NUMERAL = 1, 2, 4, 8, 16
 

@@ -123,9 +123,13 @@ def is_eligible(rows: Array, row: int) -> bool:
 
 @helper
 def _highest(scores: Array, count: int) -> int:
-    best, highest = 0, scores[0]
-    for row in range(count):
-        best, highest = (row, scores[row]) if scores[row] > highest else (best, highest)
+    """Return the first of the highest. Two loops are quicker than one, in which each step would wait for the last."""
+    one = other = scores[count - 1]
+    for row in range(0, count - 1, 2):
+        one, other = scores[row] if scores[row] > one else one, scores[row + 1] if scores[row + 1] > other else other
+    best, highest = 0, max(one, other)
+    while scores[best] != highest:
+        best += 1
     return best
 
 
