@@ -325,7 +325,7 @@ def build_index(
 
 
 def open_index(path: PathLike, *, embed: EmbedChoice = None) -> Index:
-    """Open an index at its last commit, verifying its checksums. If a function made its vectors, pass it as `embed`."""
+    """Open an index at its last commit. If a function made its vectors, pass it as `embed`."""
     snapshot = Snapshot.latest(Path(path).absolute())
     snapshot.manifest.require_this_analyser(snapshot.folder)
     embedder = Embedder.chosen(embed)

@@ -126,6 +126,7 @@ def rebuild_index(
 def check_index(path: PathLike) -> int:
     """Verify every file of the last commit against its checksum; return the number of documents."""
     snapshot = Snapshot.latest(Path(path).absolute())
+    snapshot.verify()
     read_ledger(snapshot.folder, snapshot.manifest)
     snapshot.manifest.require_this_analyser(snapshot.folder)
     return snapshot.documents

@@ -58,6 +58,7 @@ def rehearse_searches(index: Index) -> None:
     for field in index.searcher.engine.fields.all[:WARMED_FIELDS]:
         if not field.is_role:
             index.search(word, sort=field.name).facets(field.name)
+            index.search(word, sort=field.name, match="any")
     index.search(" ".join(map(str, range(2000))))  # So many words make the string tables grow.
     if document:
         index.similar(document.id)

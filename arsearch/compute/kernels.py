@@ -10,6 +10,7 @@ integers never wrap, and without reference counts or the GIL when compiled. Keep
 within 63 bits, every index at 0 or more and all real arithmetic in float64, and the two give the same results.
 """
 
+import atexit
 import functools
 import gc
 import os
@@ -69,6 +70,8 @@ def expect(seconds: float) -> None:
 
             mode.ahead = ExitStack()
             mode.ahead.enter_context(workers().beside())
+            # Left to the collector, it would wait for ever for a lock that a thread held when Python stopped it.
+            atexit.register(mode.ahead.close)
     if mode.compiled and mode.ahead:
         mode.ahead.close()
 

@@ -1,5 +1,6 @@
 """A table of byte strings, numbered in order of arrival, that kernels can search and extend."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -34,8 +35,14 @@ class Strings(NamedTuple):
     @classmethod
     def joined(cls, tables: Sequence["Strings"], offset_type: type = np.int32) -> "Strings":
         """Put tables without spare room one after another, without a hash table."""
-        lengths = np.concatenate([[0], *(np.diff(table.offsets) for table in tables)])
-        data, offsets = np.concatenate([table.data for table in tables]), lengths.cumsum(dtype=offset_type)
+        starts = itertools.accumulate((len(table.data) for table in tables), initial=0)
+        ends = (
+            np.add(table.offsets[1:], start, dtype=offset_type) for table, start in zip(tables, starts, strict=False)
+        )
+        data, offsets = (
+            np.concatenate([table.data for table in tables]),
+            np.concatenate([np.zeros(1, offset_type), *ends]),
+        )
         return cls(data, offsets, np.zeros(0, np.int32), np.array([len(offsets) - 1]))
 
     @classmethod

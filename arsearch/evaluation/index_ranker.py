@@ -147,5 +147,5 @@ def _channel_bytes(engine: Engine, channel: int) -> int:
     total = 0
     for segment in (part.segment for part in engine.parts):
         start, _, limit = value_range(channel, segment.keys.length, segment.size)
-        total += stored_bytes(segment.postings, start, limit)
+        total += stored_bytes(segment.contents.postings, start, limit)
     return total

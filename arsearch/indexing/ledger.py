@@ -17,8 +17,7 @@ import xxhash
 
 from arsearch.compute.arrayfile import ArrayFile
 from arsearch.indexing.manifest import Manifest
-from arsearch.indexing.snapshot import reading
-from arsearch.indexing.storage import StoredFile, write_array_file
+from arsearch.indexing.storage import StoredFile, reading, write_array_file
 from arsearch.sources import ReadOptions
 
 FROM_PYTHON, FROM_STANDARD_INPUT = "", "-"  # The two sources that are not files.

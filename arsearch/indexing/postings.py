@@ -48,7 +48,7 @@ def pack_postings(values: Array, end: int, frequencies: Array = BY_REPEATS) -> P
         np.empty(blocks, np.int64),
         np.empty(3 * BLOCK * blocks, np.uint32),
     )
-    blocks, bits = _pack(values, frequencies, end, firsts, layouts, words, np.empty((2, BLOCK), np.int64))
+    blocks, bits = _pack(values, frequencies, end, firsts, layouts, words, np.empty(2 * BLOCK, np.int64))
     return Postings(firsts[:blocks], layouts[:blocks], words[: bits // 32].view(np.uint8))
 
 
@@ -70,12 +70,19 @@ def stored_bytes(postings: Postings, start: int, limit: int) -> int:
     return (high - low) // 8 + (stop - first) * (postings.firsts.itemsize + postings.layouts.itemsize)
 
 
+def data_around(postings: Postings, begin: int, end: int) -> Array:
+    """Return the bytes that hold a range of postings, and that decided where it begins and ends."""
+    first, stop = (min(begin, end) - 1) >> BLOCK_BITS, ((max(begin, end) - 1) >> BLOCK_BITS) + 1
+    start, *rest = (postings.layouts[first : stop + 1][:: stop - first] >> (POSITION_SHIFT + 3)).tolist()
+    return postings.data[start : rest[0] if rest else None]
+
+
 @kernel
 def _pack(
     values: Array, frequencies: Array, end: int, firsts: Array, layouts: Array, words: Array, spare: Array
 ) -> tuple[int, int]:
     """Return the number of blocks, and of bits."""
-    block, tfs, at, blocks, position, size = spare[0], spare[1], 0, 0, 0, BLOCK
+    block, tfs, at, blocks, position, size = spare[:BLOCK], spare[BLOCK:], 0, 0, 0, BLOCK
     while size == BLOCK:
         size, at = _take_block(values, frequencies, at, block, tfs)
         for i in range(size, BLOCK):

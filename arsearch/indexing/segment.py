@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from arsearch.analysis.scanner import BOUNDARY, FIELD_END, SPACE_BYTE
 from arsearch.analysis.text import BODY_SPAN, OTHER_SPANS, TITLE_SPAN
 from arsearch.compute.arrayfile import ArrayFile
 from arsearch.compute.bits import read_bits, unpack
+from arsearch.compute.intrinsics import SPARE_BYTES
 from arsearch.compute.kernels import Array, expect, helper, kernel
 from arsearch.compute.memo import Memo
 from arsearch.compute.strings import Strings
@@ -23,7 +24,7 @@ from arsearch.indexing.lengths import Lengths
 from arsearch.indexing.postings import Postings, read_range
 from arsearch.indexing.schema.columns import StoredColumns
 from arsearch.indexing.schema.spans import Fields
-from arsearch.indexing.storage import StoredFile
+from arsearch.indexing.storage import StoredFile, reading
 from arsearch.keyphrases.surface import as_opening, without_marks
 from arsearch.meaning.vectors import Vectors
 
@@ -75,34 +76,88 @@ def token_width(pieces: int) -> int:
     return (pieces - 1).bit_length()
 
 
+class _StoredContents:
+    """A file's `Contents`. Each field is verified when it is first used, so a search reads little of a large file."""
+
+    def __init__(self, file: ArrayFile) -> None:
+        self._file = file
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Contents._fields:
+            raise AttributeError(name)
+        with reading(self._file.path):
+            value = vars(self)[name] = self._file.load(f"segment.{name}", Contents.__annotations__[name])
+        return value
+
+
 class Segment(Memo):
     """Reads a segment file. It knows nothing of deletions, which belong to a commit."""
 
-    def __init__(self, stored: StoredFile, file: ArrayFile, contents: Contents) -> None:
+    def __init__(self, stored: StoredFile, file: ArrayFile, contents: Contents | None = None) -> None:
         super().__init__()
         self.name, self.checksum = stored
-        self.file, self.bytes, self.contents = file, len(file.bytes), contents
-        self.text, self.ids, self.keys, self.postings = contents.text, contents.ids, contents.keys, contents.postings
-        self.size = self.ids.length
-        self.width, self.mean_tokens = token_width(self.text.pieces.length), self.text.bounds.item(-1) / self.size
+        self.file, self.bytes, self.contents = file, len(file.bytes), contents or cast(Contents, _StoredContents(file))
+        if contents:
+            self.unchecked_text = contents.text
+        file.verify(last_bound := file.array("segment.text.bounds", is_checked=False)[-1:])
+        self.size, self.token_count = file.array("segment.ids.size").item(), last_bound.item()
+        self.width = token_width(file.array("segment.text.pieces.size").item())
+        self.mean_tokens = self.token_count / self.size
+
+    @cached_property
+    def text(self) -> StoredText:
+        return self.contents.text
+
+    @cached_property
+    def ids(self) -> Strings:
+        return self.contents.ids
+
+    @cached_property
+    def keys(self) -> Strings:
+        return self.contents.keys
+
+    @cached_property
+    def unchecked_text(self) -> StoredText:
+        """Its tokens are yet to be verified: see `text_of`."""
+        with reading(self.file.path):
+            return self.file.load("segment.text", StoredText, unchecked=["tokens"])
+
+    @cached_property
+    def unchecked_postings(self) -> Postings:
+        """Their data is yet to be verified."""
+        with reading(self.file.path):
+            return self.file.load("segment.postings", Postings, unchecked=["data"])
+
+    def verify(self, part: Array | None = None) -> None:
+        with reading(self.file.path):
+            self.file.verify(part)
+
+    def text_of(self, spans: range) -> StoredText:
+        """Return the text, of which only some spans' tokens may be read."""
+        text = self.unchecked_text
+        if not self.file.is_verified:
+            start, stop = (text.bounds.item(span) * self.width // 8 for span in (spans.start, spans.stop))
+            self.verify(text.tokens[max(start - SPARE_BYTES, 0) : stop + SPARE_BYTES])
+        return text
 
     def spans_of(self, document: int) -> range:
-        return range(self.text.first_spans.item(document), self.text.first_spans.item(document + 1))
+        first_spans = self.unchecked_text.first_spans
+        return range(first_spans.item(document), first_spans.item(document + 1))
 
     def tokens(self, first_span: int, stop_span: int) -> Array:
         """Return the piece numbers of some spans."""
-        bounds = self.text.bounds
-        return unpack(self.text.tokens, self.width, bounds.item(first_span), bounds.item(stop_span))
+        text = self.text_of(range(first_span, stop_span))
+        return unpack(text.tokens, self.width, text.bounds.item(first_span), text.bounds.item(stop_span))
 
     def searched_tokens(self, document: int, most: int | None = None) -> Array:
         """Return the piece numbers of a document's searched spans, as far as its first `most` tokens."""
-        own = self.spans_of(document)
-        bounds = self.text.bounds[own.start : own.stop + 1]
+        text = self.text_of(own := self.spans_of(document))
+        bounds = text.bounds[own.start : own.stop + 1]
         bounds = bounds if most is None else bounds.clip(max=bounds.item(0) + most)
-        tokens = unpack(self.text.tokens, self.width, bounds.item(0), bounds.item(-1))
+        tokens = unpack(text.tokens, self.width, bounds.item(0), bounds.item(-1))
         if self.is_searched.all():
             return tokens
-        return tokens[np.repeat(self.is_searched[self.text.field_of[own.start : own.stop]], np.diff(bounds))]
+        return tokens[np.repeat(self.is_searched[text.field_of[own.start : own.stop]], np.diff(bounds))]
 
     def searched_texts(self, document: int) -> list[str]:
         """Return the text of each of a document's searched spans."""
@@ -111,8 +166,9 @@ class Segment(Memo):
     def render(self, tokens: Array) -> list[str]:
         """Return the original text of the tokens, split where each span ends."""
         expect(len(tokens) * 1.5e-6)
-        out = np.empty(_most_bytes(self.text.pieces, tokens), np.uint8)
-        written = out[: _write(self.text.pieces, self.text.kinds, tokens, out)].tobytes()
+        text = self.unchecked_text
+        out = np.empty(_most_bytes(text.pieces, tokens), np.uint8)
+        written = out[: _write(text.pieces, text.kinds, tokens, out)].tobytes()
         return [span.decode() for span in written.split(FIELD_END)]
 
     def key_numbers(self, keys: list[str]) -> Array:
@@ -121,7 +177,7 @@ class Segment(Memo):
 
     def piece_keys(self, level: int) -> Array:
         """Return each piece's key in a channel that is a level."""
-        return self.text.keys[KEY_ROW[level]]
+        return self.unchecked_text.keys[KEY_ROW[level]]
 
     def title(self, document: int) -> str:
         span = self.spans_of(document)[TITLE_SPAN]
@@ -137,18 +193,21 @@ class Segment(Memo):
         return Document(self.ids.text(document), texts[BODY_SPAN], texts[TITLE_SPAN], self.metadata(document))
 
     def keyphrases(self, document: int) -> list[str]:
-        start, stop = self.contents.keyphrase_starts[document : document + 2]
+        text, (start, stop) = (
+            self.text_of(self.spans_of(document)),
+            self.contents.keyphrase_starts[document : document + 2],
+        )
         tokens = np.empty(((1 << WORD_COUNT_BITS) + 1) * int(stop - start), np.int32)
-        tokens = tokens[: _keyphrase_words(self.text, self.width, self.contents.keyphrases[start:stop], tokens)]
+        tokens = tokens[: _keyphrase_words(text, self.width, self.contents.keyphrases[start:stop], tokens)]
         openings = (piece for before, piece in pairwise([BOUNDARY, *tokens.tolist()]) if before == BOUNDARY)
-        clitics = self.text.clitics.data
+        clitics = text.clitics.data
         return [
             as_opening(without_marks(phrase), clitics[piece])
             for phrase, piece in zip(self.render(tokens)[:-1], openings, strict=True)
         ]
 
     def field_of(self, span: int) -> str:
-        return self.field_names[self.text.field_of.item(span)]
+        return self.field_names[self.unchecked_text.field_of.item(span)]
 
     @cached_property
     def field_names(self) -> list[str]:
@@ -166,7 +225,8 @@ class Segment(Memo):
     @cached_property
     def vectors(self) -> Vectors:
         """They stand beside the contents, in the file of an index that has them."""
-        return self.file.load("vectors", Vectors)
+        with reading(self.file.path):
+            return self.file.load("vectors", Vectors)
 
     @cached_property
     def sources(self) -> list[str]:
@@ -174,7 +234,7 @@ class Segment(Memo):
 
     def entries(self, wanted: Array) -> Iterator[Entry]:
         """Yield the documents whose flag in `wanted` is set, in order."""
-        expect(int(self.text.bounds[-1]) * 1.5e-6)
+        expect(self.token_count * 1.5e-6)
         contents, codes = self.contents, self.vectors.codes if self.has_vectors else None
         for start, stop in spans(self.size, DOCUMENTS_PER_READ):
             chosen, firsts = (
@@ -192,7 +252,7 @@ class Segment(Memo):
     def read_channel(self, channel: int) -> Iterator[tuple[Array, Array]]:
         """Yield chunks of a channel's values and tfs."""
         start, end, _ = value_range(channel, self.keys.length, self.size)
-        return read_range(self.postings, start, end)
+        return read_range(self.contents.postings, start, end)
 
 
 @helper

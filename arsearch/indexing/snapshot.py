@@ -1,6 +1,5 @@
 """A snapshot: the segments of one commit, which stay readable whatever is committed later."""
 
-import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +10,11 @@ from arsearch.compute.arrayfile import ArrayFile
 from arsearch.compute.kernels import Array
 from arsearch.compute.memo import Memo
 from arsearch.compute.strings import ABSENT, Strings
-from arsearch.errors import DamagedIndexError, StorageError
+from arsearch.errors import DamagedIndexError
 from arsearch.indexing import format1
 from arsearch.indexing.manifest import FORMAT, Manifest, read_manifest
-from arsearch.indexing.segment import Contents, Entry, Segment
-from arsearch.indexing.storage import StoredFile
+from arsearch.indexing.segment import Entry, Segment
+from arsearch.indexing.storage import StoredFile, reading
 
 
 class Part(Memo):
@@ -45,25 +44,11 @@ class Part(Memo):
         return self.segment.entries(self.live)
 
 
-@contextlib.contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Report a data file that is missing or altered as damage."""
-    try:
-        yield
-    except (FileNotFoundError, ValueError) as error:
-        cause = "it is missing" if isinstance(error, FileNotFoundError) else error
-        raise DamagedIndexError(f"{path} is damaged ({cause}): restore it from a backup, or index anew") from error
-    except OSError as error:
-        raise StorageError(f"cannot read {path}: {error.strerror}") from error
-
-
 def open_segment(folder: Path, stored: StoredFile, verify: bool = True, format: int = FORMAT) -> Segment:
-    """Refuse a file that is not as it was written: kernels trust every byte of it."""
+    """Kernels trust every byte, so each part of the file is verified before its first use."""
     with reading(folder / stored.name):
         file = ArrayFile(folder / stored.name, stored.checksum if verify else None)
-        return Segment(
-            stored, file, file.load("segment", Contents) if format == FORMAT else format1.read_contents(file)
-        )
+        return Segment(stored, file, None if format == FORMAT else format1.read_contents(file))
 
 
 class Snapshot:
@@ -95,6 +80,10 @@ class Snapshot:
         for part in self.parts:
             with reading(part.segment.file.path):
                 part.segment.file.require_unchanged()
+
+    def verify(self) -> None:
+        for part in self.parts:
+            part.segment.verify()
 
     def locate(self, document_id: str) -> tuple[Segment, int] | None:
         ids = Strings.of([document_id.encode(errors="replace")])

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from arsearch.compute.arrayfile import write_arrays
-from arsearch.errors import InputError, LockedIndexError, StorageError
+from arsearch.errors import DamagedIndexError, InputError, LockedIndexError, StorageError
 from arsearch.sources import INDEX_MARKER
 
 T = TypeVar("T")
@@ -89,6 +89,18 @@ def remove_files(paths: list[Path]) -> None:
         # Windows refuses while a reader maps the file; a later writer removes it.
         with contextlib.suppress(PermissionError):
             path.unlink()
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report a data file that is missing or altered as damage."""
+    try:
+        yield
+    except (FileNotFoundError, ValueError) as error:
+        cause = "it is missing" if isinstance(error, FileNotFoundError) else error
+        raise DamagedIndexError(f"{path} is damaged ({cause}): restore it from a backup, or index anew") from error
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}") from error
 
 
 @contextlib.contextmanager

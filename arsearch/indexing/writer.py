@@ -127,7 +127,7 @@ def _next_merge(parts: list[Part]) -> list[Part]:
         segment = part.segment
         if len(part.deleted) > MAX_DELETED_SHARE * segment.size:
             return [part]
-        tokens = int(segment.text.bounds[-1])
+        tokens = segment.token_count
         vector_bytes = segment.vectors.codes.nbytes if segment.has_vectors else 0
         fullness = (tokens + vector_bytes // 8) / builder.SEGMENT_TOKENS, segment.size / builder.SEGMENT_DOCUMENTS
         # Leave alone those that could not all fit into one.

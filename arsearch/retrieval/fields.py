@@ -105,7 +105,7 @@ def _census(part: Part, key: str) -> Counter[Kind | str]:
 
 
 def _filled(part: Part, role: str) -> int:
-    text = part.segment.text
+    text = part.segment.unchecked_text
     spans = text.first_spans[:-1][part.live] + SPAN_OF_ROLE[role]
     return int(np.count_nonzero(text.bounds[spans + 1] - text.bounds[spans] > 1))
 

@@ -11,7 +11,7 @@ from arsearch.errors import InputError
 from arsearch.indexing.channels import TERM, pair_channels
 from arsearch.retrieval.fields import Field
 from arsearch.retrieval.matching.computed import matching_pieces, with_computed_lists
-from arsearch.retrieval.matching.lists import Located, locate
+from arsearch.retrieval.matching.lists import NO_DOCUMENTS, NO_FLAGS, Located, locate
 from arsearch.retrieval.matching.matcher import Matched, Matcher
 from arsearch.retrieval.matching.planning import planned
 from arsearch.retrieval.query.notes import Note
@@ -20,7 +20,8 @@ from arsearch.retrieval.query.planner import COMPUTES_LISTS, LACKS_WORD, NO_LOOS
 from arsearch.retrieval.query.resolving import MAIN, SOME_CLAUSE, SOME_PLAIN_WORD, Resolved, missing_field
 from arsearch.retrieval.query.tree import NOTHING, Node, Plain, Query, Words, as_query
 from arsearch.retrieval.query.words import Word, words_of
-from arsearch.retrieval.ranking.engine import Engine, Prepared, Ranked, allowed
+from arsearch.retrieval.ranking.cursors import Among
+from arsearch.retrieval.ranking.engine import Engine, Prepared, Ranked
 
 # A phrase's best candidates are read first, if that is cheaper: to shortlist one costs as much as to read these tokens.
 SHORTLIST_COST, SHORTLIST_GROWTH = 500, 12
@@ -116,9 +117,8 @@ class Request:
             places, self.lacks_word = locate(lists, plan, lasts=True)
         elif lasts or found & COMPUTES_LISTS:
             plan, places = plan.copy(), places.copy(len(lists), plan.rows)
-        if found & COMPUTES_LISTS:
-            lists = with_computed_lists(lists, resolved, plan, places)
-        matcher = Matcher(resolved, plan, places, lists, found & READS_TEXT != 0)
+        every = with_computed_lists(lists, resolved, plan, places) if found & COMPUTES_LISTS else lists
+        matcher = Matcher(resolved, plan, places, every, found & READS_TEXT != 0)
         if widens or found & COMPUTES_LISTS:
             self.matcher = matcher  # It lasts anyway, and would take long to make again.
         return matcher
@@ -148,29 +148,31 @@ class Request:
 
     def best(self, k: int, matcher: Matcher | None = None) -> Ranked:
         """Return the k matches with the highest scores."""
-        matcher, engine, scoring = matcher or self.matcher, self.engine, self.prepared.scoring
+        matcher, engine, among = matcher or self.matcher, self.engine, []
         conditions, located = matcher.resolved.conditions, matcher.located
-        parts = range(len(engine.parts))
-        if SOME_PLAIN_WORD in conditions and not matcher.resolved.has_other_words:
-            # Scoring itself finds the documents with a plain word.
-            others = [condition for condition in conditions if condition is not SOME_PLAIN_WORD]
-            return engine.rank(scoring, located, k, [allowed(matcher.allowed(part, others)) for part in parts])[0]
-        contenders = [self._contenders(matcher, located, part, k) for part in parts]
-        return engine.rank_among(scoring, located, contenders, k)
+        # Scoring itself finds the documents with a plain word.
+        is_scored = SOME_PLAIN_WORD in conditions and not matcher.resolved.has_other_words
+        implied, leaves = SOME_PLAIN_WORD if is_scored else MAIN, matcher.leaves_to_read(MAIN_CONJUNCTION)
+        others = [condition for condition in conditions if condition is not implied]
+        for part in range(len(engine.parts)):
+            if is_scored:
+                among.append(Among(False, NO_DOCUMENTS, matcher.allowed(part, others)))
+            elif len(others) == len(conditions):
+                among.append(Among(True, matcher.matched(part).documents(), NO_FLAGS))
+            else:
+                documents = matcher.candidates(part, others)
+                documents = self._contenders(matcher, part, documents, leaves, k) if leaves else documents
+                among.append(Among(True, documents, NO_FLAGS))
+        return engine.rank(self.prepared.scoring, located, k, among)[0]
 
-    def _contenders(self, matcher: Matcher, located: Located, part: int, k: int) -> Array:
-        """Return some of a part's matches that include its best k. Text is read only as far as that takes."""
-        conditions, leaves = matcher.resolved.conditions, matcher.leaves_to_read(MAIN_CONJUNCTION)
-        if MAIN not in conditions:
-            return matcher.matched(part).documents()
-        others = [condition for condition in conditions if condition is not MAIN]
-        documents = matcher.keep(part, others, matcher.candidates(part, MAIN_CONJUNCTION))
+    def _contenders(self, matcher: Matcher, part: int, documents: Array, leaves: list[int], k: int) -> Array:
+        """Return some of the documents that have the leaves, with the best k. Text is read only as far as that takes."""
         tokens, found, done, depth = self.engine.segments[part].mean_tokens, documents[:0], 0, k * SHORTLIST_GROWTH
-        while leaves:
+        while len(documents):
             documents, leaves = matcher.look_up(part, leaves, documents, depth * SHORTLIST_GROWTH)
             if not leaves or depth * (tokens + SHORTLIST_COST) >= len(documents) * tokens:
                 return matcher.read(part, leaves, documents)
-            best = self.engine.best_in_part(self.prepared.scoring, located, part, documents, depth)
+            best = self.engine.best_in_part(self.prepared.scoring, matcher.located, part, documents, depth)
             found = np.append(found, matcher.read(part, leaves, best[done:], k - len(found)))
             if len(found) == k:
                 return found

@@ -4,11 +4,11 @@ import sys
 import numpy as np
 import pytest
 
-from arsearch.compute.arrayfile import ArrayFile, write_arrays
+from arsearch.compute.arrayfile import MAX_REQUESTS, ArrayFile, write_arrays
 from arsearch.compute.mapping import release_pages
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows lets nobody cut or replace a mapped file")
-VALUES = np.arange(100_000)
+VALUES = np.arange(600_000)
 
 
 @pytest.fixture
@@ -65,3 +65,19 @@ def test_a_file_that_is_touched_removed_or_replaced_stays_readable(stored):
         change()
         file.require_unchanged()
         assert (file.array("values") == VALUES).all()
+
+
+def test_a_large_file_is_verified_as_far_as_it_is_used(stored):
+    path, checksum = stored
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    file = ArrayFile(path, checksum)
+    values = file.array("values", is_checked=False)
+    file.verify(values[:1000]), file.verify(values[-1000:])
+    for use in (lambda: file.verify(values[299_000:301_000]), lambda: file.array("values"), file.verify):
+        with pytest.raises(ValueError, match="checksum"):
+            use()
+    with pytest.raises(ValueError, match="checksum"):
+        for _ in range(MAX_REQUESTS):
+            file.verify(values[:1])

@@ -143,3 +143,23 @@ def test_other_cores_compile_while_a_first_run_interprets(listed, monkeypatch, t
     assert cache.fetch(listed[1]) and not kernels.mode.compiled
     kernels.expect(2 * kernels.FIRST_COMPILE_SECONDS)
     assert kernels.mode.compiled and not workers._free_cores
+
+
+STOPPED_WITH_THE_LOCK = """
+import atexit, threading
+from arsearch.compute import ahead, kernels
+
+def hold():
+    thread = threading.Thread(target=ahead.workers()._changed.acquire, daemon=True)
+    thread.start()
+    thread.join()
+
+atexit.register(hold)  # So it runs last, as a thread does that Python stops at exit.
+kernels.expect(2 * kernels.LOAD_SECONDS)
+assert kernels.mode.ahead
+"""
+
+
+def test_a_first_run_ends_even_if_a_compiling_thread_is_stopped_with_its_lock(tmp_path):
+    environment = os.environ | {"ARSEARCH_CACHE": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", STOPPED_WITH_THE_LOCK], env=environment, check=True, timeout=120)

@@ -92,7 +92,7 @@ def test_an_updated_index_measures_as_a_fresh_one(sample_files, tmp_path):
 
 def test_the_channels_sizes_add_up_to_the_postings(sample_files):
     (row,) = arsearch.benchmark(**sample_files, systems="all:bm25", timing=True)
-    postings = arsearch.open_index(sample_files["index"]).snapshot.parts[0].segment.postings
+    postings = arsearch.open_index(sample_files["index"]).snapshot.parts[0].segment.contents.postings
     assert row["bytes"] == pytest.approx(sum(array.nbytes for array in postings), abs=24)
     assert row["query_ms"] > 0
 

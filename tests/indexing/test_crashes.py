@@ -45,7 +45,7 @@ def watch_steps(patch, before_step):
 
         def step(*arguments, name=name, real=real, **options):
             # Of the many calls while a file is written, one stands for a failure in its middle.
-            if name != "_aligned" or (arguments[0] == 8 and sys._getframe(1).f_code.co_name == "write_arrays"):
+            if name != "_aligned" or (arguments[0] == 8 and sys._getframe(1).f_code.co_name == "_write"):
                 before_step(name, arguments)
             return real(*arguments, **options)
 

@@ -188,3 +188,9 @@ def test_highlights_follow_the_operators(build):
 def test_operators_and_highlights_take_a_word_s_alternatives(typed, text, build):
     (hit,) = build(text, "نص آخر").search(parse_query(typed))
     assert hit.id == "0" and len(hit.highlights) == 1
+
+
+def test_an_exclusion_holds_for_matches_of_a_word_s_later_alternatives(build):
+    index = build("سافر بجدة صيفا", "سافر بجدة شتاء", "جدة صيفا", "جدة شتاء", "وجدة شتاء")
+    hits = index.search(parse_query("+جدة -شتاء"))
+    assert {hit.id for hit in hits} == {hit.id for hit in index.search(parse_query("+جدة +صيفا"))} == {"0", "2"}

@@ -98,7 +98,7 @@ def _choose(
             scores[OWN, row], scores[CURRENT, row], scores[PAID, row] = score, score, 0.0
         taken = 0
         while taken < min(quotas[document], count):
-            best = _highest(scores[CURRENT], count)
+            best = _highest(scores, count)
             if scores[CURRENT, best] == DROPPED:
                 break
             # Costs only lower a score, so a candidate need not pay them until it would be the best.
@@ -124,11 +124,12 @@ def is_eligible(rows: Array, row: int) -> bool:
 @helper
 def _highest(scores: Array, count: int) -> int:
     """Return the first of the highest. Two loops are quicker than one, in which each step would wait for the last."""
-    one = other = scores[count - 1]
+    one = other = scores[CURRENT, count - 1]
     for row in range(0, count - 1, 2):
-        one, other = scores[row] if scores[row] > one else one, scores[row + 1] if scores[row + 1] > other else other
+        one = scores[CURRENT, row] if scores[CURRENT, row] > one else one
+        other = scores[CURRENT, row + 1] if scores[CURRENT, row + 1] > other else other
     best, highest = 0, max(one, other)
-    while scores[best] != highest:
+    while scores[CURRENT, best] != highest:
         best += 1
     return best
 

@@ -59,7 +59,7 @@ def tally(segment: Segment, channel: int, keys: Array) -> Array:
     counts = np.zeros(segment.size, np.uint8)
     origins = list_number(channel, keys.astype(np.int64), NO_SECOND, segment.keys.length) * segment.size
     expect(len(origins) * (40e-6 + segment.size * 5e-9))
-    _tally(segment.postings, origins - 1, np.empty(BLOCK, np.int64), counts)
+    _tally(segment.contents.postings, origins - 1, np.empty(BLOCK, np.int64), counts)
     return counts
 
 

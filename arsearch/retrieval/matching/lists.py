@@ -1,5 +1,6 @@
 """Find a plan's posting lists in each segment, and count their live documents."""
 
+import itertools
 import threading
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from arsearch.indexing.postings import (
     blocks_of,
     concatenate,
     count_up_to,
+    data_around,
     last_posting,
     offset_in,
     prefetch_block,
@@ -52,7 +54,22 @@ class Lists(NamedTuple):
     @classmethod
     def of(cls, position: int, part: Part) -> "Lists":
         segment, live = part.segment, part.live if len(part.deleted) else NO_FLAGS
-        return cls(position, segment.size, segment.keys, segment.postings, NO_POSTINGS, part.deleted, live)
+        return cls(position, segment.size, segment.keys, segment.unchecked_postings, NO_POSTINGS, part.deleted, live)
+
+
+class PartLists(list[Lists]):
+    """Each part's lists. They may be read only where `locate` has found them, since that verifies them."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        super().__init__(itertools.starmap(Lists.of, enumerate(parts)))
+        self.unverified = list(enumerate(part.segment for part in parts))
+
+    def verify(self, places: Array) -> None:
+        self.unverified = [(part, segment) for part, segment in self.unverified if not segment.file.is_verified]
+        for part, segment in self.unverified:
+            for _, begin, end, _ in places[part].tolist():
+                if end:
+                    segment.verify(data_around(self[part].stored, begin, end))
 
 
 class Places(NamedTuple):
@@ -91,7 +108,7 @@ class _Local(threading.local):
 _local = _Local()
 
 
-def locate(parts: Sequence[Lists], plan: Plan, lasts: bool = False) -> tuple[Places, bool]:
+def locate(parts: PartLists, plan: Plan, lasts: bool = False) -> tuple[Places, bool]:
     """Find a new plan's lists, and add up their df. Return their places, and whether no document has some plain word.
 
     Unless they must last, the places serve until this thread's next call.
@@ -103,6 +120,8 @@ def locate(parts: Sequence[Lists], plan: Plan, lasts: bool = False) -> tuple[Pla
     places, lacks_word = _local.places if is_usual else Places.new(len(parts), rows), False
     for lists in parts:
         lacks_word = _locate(lists, plan, places, lists is parts[-1])
+    if parts.unverified:
+        parts.verify(places.lists[:, : plan.sizes.item(CLAUSES)])
     return places, lacks_word
 
 
@@ -163,7 +182,8 @@ def _live_postings(lists: Lists, places: Array, spare: Array) -> int:
         for block in blocks_of(place.begin, place.end):
             layout, first = postings.layouts[block], postings.firsts[block] - place.origin
             for i in within(block, place.begin, place.end):
-                count -= not lists.live[first + offset_in(postings.data, layout, i)]
+                # The data is verified only afterwards.
+                count -= not lists.live[max(min(first + offset_in(postings.data, layout, i), lists.documents - 1), 0)]
     return count
 
 

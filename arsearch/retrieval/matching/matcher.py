@@ -17,7 +17,7 @@ from arsearch.retrieval.matching.positions import count_reading, has_positions, 
 from arsearch.retrieval.matching.reading import Reader, having
 from arsearch.retrieval.matching.sets import intersection, union
 from arsearch.retrieval.query.filters import OneOf, Within
-from arsearch.retrieval.query.plan import Plan
+from arsearch.retrieval.query.plan import MAIN_CONJUNCTION, Plan
 from arsearch.retrieval.query.resolving import Conjunction, Resolved, Scored
 from arsearch.retrieval.query.tree import AllOf, AnyOf, Node, Not
 
@@ -72,7 +72,7 @@ class Matcher:
         return self.keep(part, ordered[1:], self._list(part, ordered[0]))
 
     def keep(self, part: int, conditions: Sequence[Node], documents: Array) -> Array:
-        """Return those of the documents that are live and meet all the conditions."""
+        """Return those of some increasing documents that are live and meet all the conditions."""
         live = self.lists[part].live
         documents = documents.compress(live.take(documents)) if len(live) else documents
         for condition in conditions:
@@ -89,9 +89,14 @@ class Matcher:
             mask = mask & other
         return mask
 
-    def candidates(self, part: int, conjunction: int, among: Array | None = None) -> Array:
-        """Return the documents in a conjunction's lists. Its phrases are yet to be read."""
-        return intersection(self.lists[part], self.plan, self.places, conjunction, among)
+    def candidates(self, part: int, conditions: Sequence[Node]) -> Array:
+        """Return the live documents in the main conjunction's lists that meet other conditions, in any order.
+
+        Its phrases are yet to be read.
+        """
+        lists = self.lists[part]
+        documents = intersection(lists, self.plan, self.places, MAIN_CONJUNCTION)
+        return self.keep(part, conditions, np.sort(documents)) if conditions or len(lists.live) else documents
 
     def leaves_to_read(self, conjunction: int) -> list[int]:
         if not self._reads_text:
@@ -99,8 +104,8 @@ class Matcher:
         leaves = enumerate(zip(self.resolved.leaves, self.plan.leaves["is_read"], strict=False))
         return [number for number, (leaf, is_read) in leaves if leaf.conjunction == conjunction and is_read]
 
-    def reader(self, part: int) -> Reader:
-        return Reader.of(self.parts[part].segment, self.resolved.scopes, self.places, part)
+    def reader(self, part: int, document: int | None = None) -> Reader:
+        return Reader.of(self.parts[part].segment, self.resolved.scopes, self.places, part, document)
 
     def look_up(self, part: int, leaves: list[int], documents: Array, most: int) -> tuple[Array, list[int]]:
         """Keep the documents that have those leaves which positions decide sooner than reading `most` documents would.
@@ -124,7 +129,7 @@ class Matcher:
         return documents
 
     def _conjunction(self, part: int, number: int, among: Array | None) -> Array:
-        documents = self.candidates(part, number, among)
+        documents = intersection(self.lists[part], self.plan, self.places, number, among)
         documents, unread = self.look_up(part, self.leaves_to_read(number), documents, len(documents))
         return self.read(part, unread, documents)
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 
 from arsearch.compute.kernels import Array
-from arsearch.retrieval.matching.lists import Lists, Places, locate
+from arsearch.retrieval.matching.lists import PartLists, Places, locate
 from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.planner import LACKS_WORD, plan_leaves
 
@@ -19,7 +19,7 @@ class _Local(threading.local):
 _local = _Local()
 
 
-def planned(parts: Sequence[Lists], policy: Array, texts: Sequence[str], leaves: bytes) -> Planned:
+def planned(parts: PartLists, policy: Array, texts: Sequence[str], leaves: bytes) -> Planned:
     """The result serves until this thread's next call. A policy belongs to one snapshot, whose parts are given.
 
     A search keeps no plan, since few are asked for more than their hits. If one is, its plan is usually still here.

@@ -29,7 +29,7 @@ BEFORE, AFTER, BYTES, TERM_ROW = 0, 1, 256, int(KEY_ROW[TERM])
 class Positions(NamedTuple):
     pieces: Buckets  # From `pieces_by_key`.
     positions: Buckets  # Of each piece that is a word.
-    beside: Array  # uint8[2, positions]: the lowest byte of the term before each of those, and of the term after it
+    beside: Array  # uint8[positions, 2]: the lowest byte of the term before each of those, and of the term after it
 
 
 class _Spent:
@@ -42,10 +42,8 @@ def count_reading(segment: Segment, tokens: int) -> None:
 
 
 def has_positions(segment: Segment) -> bool:
-    if segment.mean_tokens < MIN_MEAN_TOKENS:
-        return False
-    size = segment.mean_tokens * segment.size
-    return size >= MIN_TOKENS and segment.derived(_Spent).tokens >= LISTING_COST * size
+    is_worth_it = segment.mean_tokens >= MIN_MEAN_TOKENS and segment.token_count >= MIN_TOKENS
+    return is_worth_it and segment.derived(_Spent).tokens >= LISTING_COST * segment.token_count
 
 
 def with_phrase(segment: Segment, reader: Reader, plan: Plan, leaf: int, documents: Array, most: int) -> Array | None:
@@ -62,7 +60,7 @@ def _positions(segment: Segment) -> Positions:
     text = segment.text
     expect(text.bounds.item(-1) * 2e-6)
     starts, items = np.zeros(len(text.kinds) + 2, np.int32), np.empty(text.bounds.item(-1), np.int32)
-    beside = np.zeros((2, len(items)), np.uint8)
+    beside = np.zeros((len(items), 2), np.uint8)
     _list_positions(text, segment.width, starts, items, beside)
     return Positions(segment.derived(pieces_by_key), Buckets(starts, items[: starts[-1]]), beside)
 
@@ -80,7 +78,7 @@ def _list_positions(text: StoredText, width: int, starts: Array, items: Array, b
         piece = piece_at(text, width, position)
         if text.kinds[piece] >= pieces.STOP_WORD:
             at, term = starts[piece + 1], text.keys[TERM_ROW, piece] & 0xFF
-            items[at], beside[BEFORE, at], beside[AFTER, last] = position, last_term, term
+            items[at], beside[at, BEFORE], beside[last, AFTER] = position, last_term, term
             starts[piece + 1], last, last_term = at + 1, at, term
 
 
@@ -143,14 +141,12 @@ def _list_anchors(reader: Reader, lists: Positions, plan: Plan, word: Row, fitti
         places, start = _places_of(reader, lists, plan.choices[own])
         for place in places:
             prefetch(kinds, place - start)
-            first = starts[place - start] if 0 <= place - start < len(kinds) else 0
-            prefetch(beside[BEFORE], first)
-            prefetch(beside[AFTER], first)
+            prefetch(beside, 2 * starts[place - start] if 0 <= place - start < len(kinds) else 0)
         for place in places:
             piece = place - start
             if 0 <= piece < len(kinds) and (plan.choices[own].kinds >> kinds[piece]) & 1:
                 for at in range(starts[piece], starts[piece + 1]):
-                    if fitting[beside[BEFORE, at]] & fitting[BYTES + beside[AFTER, at]]:
+                    if fitting[beside[at, BEFORE]] & fitting[BYTES + beside[at, AFTER]]:
                         if count == len(anchors):
                             return ABSENT
                         anchors[count], count = at, count + 1

@@ -58,16 +58,21 @@ class Reader(NamedTuple):
     chunk: Chunk
 
     @classmethod
-    def of(cls, segment: Segment, scopes: Sequence[Field], places: Places, part: int) -> "Reader":
+    def of(
+        cls, segment: Segment, scopes: Sequence[Field], places: Places, part: int, document: int | None = None
+    ) -> "Reader":
+        """Given a document, it may read only that."""
+        text = segment.text if document is None else segment.text_of(segment.spans_of(document))
         flags = searched = segment.is_searched
         if scopes:
             flags = np.concatenate([searched, *(field.scope(segment) for field in scopes)])
-        own = segment.text, segment.width, segment.keys, segment.derived(_tags), len(searched), flags
+        own = text, segment.width, segment.keys, segment.derived(_tags), len(searched), flags
         return cls(*own, places.keys_in(part), places.lists[part], _local.chunk)
 
 
 def _tags(segment: Segment) -> Array:
-    return segment.text.keys.T.astype(np.uint8, order="C").view(np.uint32).ravel()
+    rows = [row.astype(np.uint8) for row in segment.unchecked_text.keys]
+    return np.column_stack(rows).view(np.uint32).ravel()
 
 
 def having(reader: Reader, plan: Plan, leaf: int, documents: Array, wanted: int) -> tuple[Array, int]:

@@ -43,7 +43,7 @@ _ROOT_FIELDS, _OPERATORS = ("root", "جذر", "الجذر"), ("AND", "OR", "NOT"
 def parse_query(text: str) -> Query:
     """Read `"a phrase"`, `"near"~3`, `+must`, `-not`, `=exact`, `prefix*`, `field:value`, AND, OR, NOT and `( )`."""
     check_length(text)
-    text = _BIDI_MARKS.sub("", text)
+    text = text if text.isprintable() else _BIDI_MARKS.sub("", text)
     items: list[Node] = []
     outer: list[tuple[list[Node], str | None, str | None]] = []  # What precedes each open parenthesis.
     operators, is_flat = 0, True

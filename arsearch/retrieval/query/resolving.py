@@ -54,14 +54,14 @@ MAX_NAME_WORDS = 6
 LEVELS = {"term": TERM, "form": FORM, "prefix": TERM, "root": ROOT}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Conjunction:
     """The documents that have all the leaves with this number."""
 
     number: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Scored:
     """The documents in some list that ranks: of any word, or of a plain one."""
 
@@ -101,8 +101,8 @@ class Resolved:
 
     def packed_leaves(self) -> bytes:
         """The leaves for the planner. The last ends the query."""
-        *others, (role, *rest) = self.leaves
-        return b"".join(starmap(pack_leaf, others)) + pack_leaf(role | ENDS_QUERY, *rest)
+        last = self.leaves[-1]
+        return b"".join(starmap(pack_leaf, self.leaves[:-1])) + pack_leaf(last[0] | ENDS_QUERY, *last[1:])
 
     def _add_sequence(self, nodes: Sequence[Node]) -> None:
         is_optional = False

@@ -16,7 +16,7 @@ from arsearch.indexing.lengths import coarse_sizes, totals_of
 from arsearch.indexing.segment import Segment
 from arsearch.indexing.snapshot import Part, Snapshot
 from arsearch.retrieval.fields import LiveFields
-from arsearch.retrieval.matching.lists import NO_DOCUMENTS, NO_FLAGS, Lists, Located, Places, locate
+from arsearch.retrieval.matching.lists import NO_DOCUMENTS, NO_FLAGS, Lists, Located, PartLists, Places, locate
 from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_LOOSE, QUERIES, Clause, Leaf, Plan, pack_leaf
 from arsearch.retrieval.query.resolving import POSITIVE, Context
 from arsearch.retrieval.ranking.best import Heap, Ids, offer, sort_best_first
@@ -72,7 +72,7 @@ class Engine(Memo):
         self.snapshot, self.parts, self.fields = snapshot, snapshot.parts, LiveFields(snapshot)
         self.segments: list[Segment] = [part.segment for part in self.parts]
         self.starts = [0, *itertools.accumulate(segment.size for segment in self.segments)]
-        self.lists = list(itertools.starmap(Lists.of, enumerate(self.parts)))
+        self.lists = PartLists(self.parts)
         self.ids: Ids = Ids.of(self.segments, (previous.segments, previous.ids) if previous else None)
         self.indexed = frozenset(snapshot.manifest.settings.channels)
         self._largest = max((segment.size for segment in self.segments), default=0)
@@ -172,10 +172,6 @@ class Engine(Memo):
         heap = Heap(*(np.empty(min(k, len(documents)) + 1, kind) for kind in (np.float32, np.int64)))
         size = _offer_all(self.ids, np.array(scores, np.float32), np.array(documents, np.int64), heap)
         return heap.scores[:size].tolist(), heap.documents[:size].tolist()
-
-
-def allowed(mask: Array) -> Among:
-    return Among(False, NO_DOCUMENTS, mask)
 
 
 def _inverted_file(engine: Engine, channel: int) -> InvertedFile:

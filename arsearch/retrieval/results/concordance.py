@@ -41,7 +41,7 @@ def concordance(request: Request, context: int) -> Iterator[Line]:
 def _lines(request: Request, part: int, documents: list[int], context: int) -> Iterator[Line]:
     segment = request.engine.segments[part]
     for document in documents:
-        reader = request.matcher.reader(part)  # Each time, since another thread may take the next line.
+        reader = request.matcher.reader(part, document)
         marks = mark(reader, request.matcher.plan, document, is_strict=True)
         name, page = segment.ids.text(document), segment.metadata(document).get("page")
         for span in marks.in_span[0].nonzero()[0].tolist():

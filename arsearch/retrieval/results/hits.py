@@ -123,7 +123,7 @@ class Hit(Mapping[str, Any]):
     def _marked(self) -> tuple[Reader, Marks]:
         if self._marks is None:
             part, number = self._request.engine.locate(self.number)
-            reader = self._request.matcher.reader(part)
+            reader = self._request.matcher.reader(part, number)
             self._marks = reader, mark(reader, self._request.matcher.plan, number)
         return self._marks
 
