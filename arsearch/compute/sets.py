@@ -20,9 +20,24 @@ def flagged(mask: Array) -> Array:
     """Return the places of the bytes or flags that are not 0: what `np.flatnonzero` does, in a third of its time."""
     if not mode.compiled:
         return np.flatnonzero(mask)
-    places = np.empty(np.count_nonzero(mask) + UNROLLED, np.int64)
+    places = np.empty(count_flagged(mask) + UNROLLED, np.int64)
     _list_flagged(mask.view(np.uint8), places)
     return places[:-UNROLLED]
+
+
+def count_flagged(mask: Array) -> int:
+    """Likewise for `np.count_nonzero`."""
+    return _count_flagged(mask.view(np.uint8)) if mode.compiled and len(mask) else int(np.count_nonzero(mask))
+
+
+@kernel
+def _count_flagged(mask: Array) -> int:
+    count, whole = 0, len(mask) // LANES * LANES
+    for start in range(0, whole, LANES):
+        count += bit_count(at_least(mask, start, 1))
+    for place in range(whole, len(mask)):
+        count += mask[place] != 0
+    return count
 
 
 @helper

@@ -31,6 +31,9 @@ class Field:
     documents: int
     is_month_first: bool = False
 
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     @cached_property
     def identity(self) -> "Field":
         """The field without what a commit changes, by which a segment can keep what it derives for it."""

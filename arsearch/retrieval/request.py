@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from arsearch.compute.kernels import Array
+from arsearch.compute.sets import count_flagged
 from arsearch.errors import InputError
 from arsearch.indexing.channels import TERM, pair_channels
 from arsearch.retrieval.fields import Field
@@ -93,7 +94,7 @@ class Request:
 
     @cached_property
     def total(self) -> int:
-        return sum(len(listed) + int(np.count_nonzero(flags)) for listed, flags in self.matched)
+        return sum(len(listed) + count_flagged(flags) for listed, flags in self.matched)
 
     @cached_property
     def evidence(self) -> dict[int, dict[str, float]]:
@@ -166,7 +167,7 @@ class Request:
         return engine.rank(self.prepared.scoring, located, k, among)[0]
 
     def _contenders(self, matcher: Matcher, part: int, documents: Array, leaves: list[int], k: int) -> Array:
-        """Return some of the documents that have the leaves, with the best k. Text is read only as far as that takes."""
+        """Return some documents that have the leaves, with the best k. Text is read only as far as that takes."""
         tokens, found, done, depth = self.engine.segments[part].mean_tokens, documents[:0], 0, k * SHORTLIST_GROWTH
         while len(documents):
             documents, leaves = matcher.look_up(part, leaves, documents, depth * SHORTLIST_GROWTH)

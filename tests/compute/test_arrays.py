@@ -6,7 +6,7 @@ import pytest
 from arsearch.compute.bits import pack, unpack
 from arsearch.compute.intrinsics import LANES, WIDEST_LANE, agreeing, at_least, lanes_of, unpack_lanes
 from arsearch.compute.kernels import kernel, pinned
-from arsearch.compute.sets import flagged
+from arsearch.compute.sets import count_flagged, flagged
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.compute.threads import feed
 from arsearch.indexing.lengths import Lengths, least_size
@@ -47,6 +47,7 @@ def test_flags_are_listed_as_numpy_lists_them(size, density):
     mask = np.random.default_rng(size).random(size) < density
     with pinned(compiled=True):
         assert flagged(mask).tolist() == np.flatnonzero(mask).tolist()
+        assert count_flagged(mask) == mask.sum()
 
 
 def packed(values, count, end):

@@ -32,7 +32,7 @@ _BEYOND_TERM = sum(
 
 def is_sparse(condition: Node) -> bool:
     """Whether posting lists give its documents, so that its cost does not follow the segment's size."""
-    if isinstance(condition, AllOf | AnyOf):
+    if isinstance(condition, (AllOf, AnyOf)):
         return (any if isinstance(condition, AllOf) else all)(map(is_sparse, condition.nodes))
     return isinstance(condition, Conjunction)
 
@@ -157,11 +157,11 @@ class Matcher:
 
     def _mask(self, part: int, condition: Node) -> Array:
         match condition:
-            case OneOf() | Within():
-                return passing(self.parts[part].segment, condition)
             case Scored():
                 units = _BEYOND_TERM if TERM in self.resolved.context.ranked else _EVERY_CHANNEL
                 return union(self.lists[part], self.plan, self.places, units, condition.by_plain_word)
+            case OneOf() | Within():
+                return passing(self.parts[part].segment, condition)
             case Not():
                 return ~self._mask(part, condition.node)
             case AllOf() if not is_sparse(condition):

@@ -25,7 +25,7 @@ from arsearch.retrieval.query.tree import IN_ORDER
 MAX_UNORDERED_WORDS = 62  # One integer flags them. More are sought in order.
 AHEAD = 4  # Documents, between one step of fetching and the next.
 NO_COUNTS = np.zeros(0, np.uint8)
-MAX_COUNT = 255
+MAX_COUNT, WORDS_AT_ONCE = 255, 3
 NO_ROOT = 0xFF << (8 * int(KEY_ROW[ROOT]))  # In the tag of every piece that is no word, and of a few that are.
 NO_CHUNK, LAST_LANE = -LANES, -1 << (LANES - 1)
 
@@ -197,7 +197,7 @@ def _likely_lanes(reader: Reader, plan: Plan, word: Row, end_choice: int) -> int
 def next_word(reader: Reader, plan: Plan, words: Array, end_choice: int, position: int, stop: int) -> int:
     """Return the first position, from the given one up to `stop`, at which the first of some words stands; or `stop`.
 
-    It may pass over those at which the second does not follow.
+    It may pass over those at which the next few do not follow.
     """
     chunk = reader.chunk
     while position < stop:
@@ -208,11 +208,11 @@ def next_word(reader: Reader, plan: Plan, words: Array, end_choice: int, positio
                 chunk.tags[i] = reader.tags[chunk.pieces[i]]
         start = chunk.start[0]
         likely = _likely_lanes(reader, plan, words[0], end_choice) & (-1 << (position - start))
-        if likely and len(words) > 1:
-            following = _likely_lanes(reader, plan, words[1], words[1].end_matching)
-            gaps = agreeing(chunk.tags, NO_ROOT, NO_ROOT)
-            following |= gaps & (((following | gaps) >> 1) | LAST_LANE)
-            likely &= (following >> 1) | LAST_LANE
+        gaps, rest = agreeing(chunk.tags, NO_ROOT, NO_ROOT), -1
+        for number in range(min(len(words), WORDS_AT_ONCE) - 1, 0 if likely else len(words), -1):
+            rest &= _likely_lanes(reader, plan, words[number], words[number].end_matching)
+            rest = ((rest | (gaps & (((rest | gaps) >> 1) | LAST_LANE))) >> 1) | LAST_LANE  # A gap may come before it.
+        likely &= rest
         while likely and start + lowest_bit(likely) < stop:
             if is_word(reader, plan, words[0], end_choice, chunk.pieces[lowest_bit(likely)]):
                 return start + lowest_bit(likely)

@@ -60,7 +60,7 @@ LEAF = np.dtype(
 )
 pack_leaf = struct.Struct("=6qd32x").pack
 # `share` is the part of its score that a document keeps if it has just one of the words.
-QUERY = record("first_clause end_clause loose_words lacks_word", "share")
+QUERY = record("first_clause end_clause end_scored loose_words lacks_word", "share")
 # A word's choices are those that match, up to `end_matching`; those that are also highlighted, up to `end_shown`;
 # and those that are highlighted if nothing else is, up to `end_choice`. `is_stop`: a stop word may match it.
 # `is_listed`: its choices' lists hold all its documents. Only a plain word has a `query`. With a `doubt`, the
@@ -75,7 +75,7 @@ PREFIX_ROW = -1
 NEED = record("conjunction first_choice end_choice is_met")
 # A clause names a list of a `channel`, or with no `first` a computed one, and scores it as the channel `unit` does.
 # Clauses with one `group`, the number of the first, score as one word. `words` has a bit for each query word that it
-# stands for. `next` chains those with the same first key, and `order` lists a query's by falling `merit`.
+# stands for. `next` chains those with the same first key, and `order` lists those that score by falling `merit`.
 CLAUSE = record(
     "channel first second group unit words is_loose last_word df group_df next order", "merit count boost weight"
 )
@@ -120,7 +120,7 @@ class Plan(NamedTuple):
         for query in queries:
             start = len(rows)
             rows += _rows(query, keys, start)
-            ranges.append((start, len(rows), 0, 0, 1.0))
+            ranges.append((start, len(rows), 0, 0, 0, 1.0))
         return cls._with(np.array(ranges, QUERY), np.array(rows, CLAUSE), Strings.of([key.encode() for key in keys]))
 
     @classmethod
@@ -128,7 +128,7 @@ class Plan(NamedTuple):
         """Make a plan of one query, for each of some keys in a channel."""
         clauses = np.zeros(keys.length, CLAUSE)
         clauses["channel"], clauses["first"], clauses["second"] = channel, np.arange(keys.length), NO_SECOND
-        return cls._with(np.array([(0, len(clauses), 0, 0, 1.0)], QUERY), clauses, keys)
+        return cls._with(np.array([(0, len(clauses), 0, 0, 0, 1.0)], QUERY), clauses, keys)
 
     @classmethod
     def _with(cls, queries: Array, clauses: Array, keys: Strings) -> "Plan":

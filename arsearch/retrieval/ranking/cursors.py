@@ -9,7 +9,7 @@ from arsearch.indexing.lengths import Lengths, length_of
 from arsearch.retrieval.matching.lists import PLACE_FIELDS, Lists, Places
 from arsearch.retrieval.query.plan import Plan, record
 from arsearch.retrieval.ranking.best import Ids
-from arsearch.retrieval.ranking.weights import Scorer, cosine_idf, is_scored
+from arsearch.retrieval.ranking.weights import Scorer, cosine_idf
 
 # A posting adds factor × tf / (saturation × tf + base + scale × size), which is at most `weight`. The sizes are in a
 # `row` of their table. `bound` is the most that this cursor and all later ones add. `block` is the last that was read.
@@ -39,10 +39,10 @@ class Among(NamedTuple):
 def open_cursors(scorer: Scorer, lists: Lists, plan: Plan, places: Places, query: Row, cursors: Array) -> int:
     """Open a cursor for each of a weighed query's clauses that the segment has, in order; return how many."""
     count = 0
-    for position in range(query.first_clause, query.end_clause):
+    for position in range(query.first_clause, query.end_scored):
         number = plan.clauses[position].order
         clause, place, cursor = plan.clauses[number], places.lists[lists.part][number], cursors[count]
-        if place.begin < place.end and is_scored(scorer, clause):
+        if place.begin < place.end:
             policy = scorer.policy[clause.unit]
             cursor.origin, cursor.begin, cursor.end = place.origin, place.begin, place.end
             cursor.is_computed, cursor.words, cursor.group = place.is_computed, clause.words, clause.group

@@ -29,7 +29,7 @@ SLACK = 1 - 1e-6  # Covers the rounding of scores.
 ROUND_GROWTH = 16
 WINDOW = 200_000  # Documents whose estimates and sizes stay in the cache.
 # In postings read: to score a document in one list, and what the sieve saves on a listed document.
-SCORE_COST, LISTED_COST = 20, 8
+SCORE_COST, LISTED_COST = 60, 8
 
 
 class Workspace(NamedTuple):

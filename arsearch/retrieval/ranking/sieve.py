@@ -91,8 +91,8 @@ def add_next(
     state = sieve.state[0]
     cursor, following = cursors[state.added], cursors[min(state.added + 1, len(cursors) - 1)]
     needed, postings = int((threshold - cursor.bound) * state.unit), next_postings(sieve, lists, cursors)
-    is_long = needed > 0 and postings > state.chunks
-    if is_long and (state.survivors != EVERY_DOCUMENT or SURVIVOR_COST * _about(sieve, needed) < postings):
+    is_long, are_few = needed > 0 and postings > state.chunks, 0 <= state.survivors < postings // 4
+    if is_long and (are_few or SURVIVOR_COST * _about(sieve, needed) < postings):
         state.survivors = take_best(sieve, among, 1.0, needed, NO_KEY, sieve.survivors)[0]
     curve, marks = _curve_of(cursor, state.unit), _marks_of(cursor.words, state.words)
     sizes = documents.coarse_sizes[cursor.row * lists.documents + state.low :]

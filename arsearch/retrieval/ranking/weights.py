@@ -42,7 +42,7 @@ def weigh(scorer: Scorer, plan: Plan, query: Row) -> None:
     """Set the weight and the order of one query's clauses. Those that no document has weigh nothing."""
     clauses, start, stop, words = plan.clauses, query.first_clause, query.end_clause, 0
     for number in range(start, stop):
-        clauses[number].group_df, clauses[number].order = 0, number
+        clauses[number].group_df, clauses[number].merit = 0, 0.0
     for number in range(start, stop):
         leader = clauses[clauses[number].group]
         leader.group_df = max(leader.group_df, clauses[number].df)
@@ -56,7 +56,7 @@ def weigh(scorer: Scorer, plan: Plan, query: Row) -> None:
     query.share = _one_word_share(scorer, words)
     for channel in range(len(scorer.policy) if scorer.is_cosine else 0):
         _weigh_for_cosine(scorer, clauses[start:stop], channel)
-    _order(clauses, start, stop)
+    query.end_scored = _order(scorer, clauses, start, stop)
 
 
 @helper
@@ -84,16 +84,17 @@ def _weigh_for_cosine(scorer: Scorer, clauses: Array, channel: int) -> None:
 
 
 @helper
-def _order(clauses: Array, start: int, stop: int) -> None:
-    """Put the groups in order of the weight that they bring for each posting that they cost.
+def _order(scorer: Scorer, clauses: Array, start: int, end: int) -> int:
+    """List the clauses that score, with groups in order of the weight that they bring for each posting that they cost.
 
-    It is a Shell sort: there are usually a dozen clauses, but a word's phrases can be thousands.
+    Return where the list ends. It is a Shell sort: there are usually a dozen, but a word's phrases can be thousands.
     """
-    for number in range(start, stop):
-        clauses[number].merit = 0.0
-    for number in range(start, stop):
+    stop = start
+    for number in range(start, end):
         leader = clauses[clauses[number].group]
         leader.merit = max(leader.merit, clauses[number].weight / (leader.group_df + 1))
+        clauses[stop].order = number
+        stop += is_scored(scorer, clauses[number])
     gap = stop - start
     while gap > 1:
         gap = (gap * 3 // 8) | 1
@@ -103,6 +104,7 @@ def _order(clauses: Array, start: int, stop: int) -> None:
                 clauses[hole].order = clauses[hole - gap].order
                 hole -= gap
             clauses[hole].order = number
+    return stop
 
 
 @helper

@@ -21,11 +21,12 @@ def parse_sort(sort: Sort) -> list[tuple[str, bool]]:
     return [(name.strip().lstrip("+-"), name.strip().startswith("-")) for name in names]
 
 
+_parsed = functools.lru_cache(64)(parse_sort)
+
+
 def first_by(request: Request, matcher: Matcher, sort: Sort, k: int) -> Ranked:
-    engine = request.engine
-    orders = [
-        order_of(engine, field, descends) for name, descends in parse_sort(sort) if (field := request.field(name))
-    ]
+    engine, fields = request.engine, _parsed(sort) if type(sort) is str else parse_sort(sort)
+    orders = [order_of(engine, field, descends) for name, descends in fields if (field := request.field(name))]
     if not orders or not engine.parts:
         return request.best(k, matcher)
     leading = [order.leading(matcher.matched(part), k) for part, order in enumerate(orders[0])]
@@ -42,7 +43,8 @@ def _first(
 ) -> Ranked:
     """Only the documents that have the k-th value compete by the next field, or by score. Those before it are few."""
     least = sorted([number for _, numbers in leading for number in numbers[:k].tolist()])[:k]
-    scores, ranked = list[float](), list[int]()
+    scores: list[float] = []
+    ranked: list[int] = []
     if not least:
         return scores, ranked
     starts = [0] * len(leading)
