@@ -7,6 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
+from arsearch.compute.kernels import mode
 from arsearch.documents import Document, DocumentLike, as_documents, as_id
 from arsearch.errors import InputError
 from arsearch.indexing.channels import NUMBER_OF
@@ -35,6 +36,8 @@ from arsearch.retrieval.results.sorting import Sort
 from arsearch.retrieval.searcher import USUAL, Options, Searcher
 
 PathLike = str | os.PathLike[str]
+# A first run that opens an index compiles these packages' kernels first, the slowest to compile at the head.
+SEARCHING = "arsearch.retrieval.query", "arsearch.retrieval.ranking.engine:_rank", "arsearch.retrieval"
 
 
 class Index:
@@ -326,6 +329,7 @@ def build_index(
 
 def open_index(path: PathLike, *, embed: EmbedChoice = None) -> Index:
     """Open an index at its last commit. If a function made its vectors, pass it as `embed`."""
+    mode.foreseen = SEARCHING
     snapshot = Snapshot.latest(Path(path).absolute())
     snapshot.manifest.require_this_analyser(snapshot.folder)
     embedder = Embedder.chosen(embed)

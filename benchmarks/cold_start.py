@@ -12,9 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
-from arsearch import sample
+from arsearch import export_documents, sample
 
 
 def seconds(cache: Path, *arguments: object) -> tuple[float, float]:
@@ -38,10 +39,15 @@ def main() -> None:
         seconds(warm, "index", options.corpus, "--index", index)
         seconds(warm, "index", sample.CORPUS, "--index", small)
         judged = ("--queries", sample.TOPICS, "--qrels", sample.JUDGMENTS)
+        many = Path(temporary, "queries.tsv")
+        texts = (document.text.split()[:4] for document in islice(export_documents(index), 2000))
+        many.write_text(
+            "".join(f"{number}\t{' '.join(words)}\n" for number, words in enumerate(texts) if words), "utf-8"
+        )
         commands = {
             "index": lambda scratch: ("index", options.corpus, "--index", scratch / "index"),
             "search": lambda _: ("search", "الطاقة الشمسية", "--index", index),
-            "search a batch": lambda _: ("search", "--queries", sample.TOPICS, "--index", index),
+            "2,000 searches": lambda _: ("search", "--queries", many, "--index", index),
             "bench the sample": lambda _: ("bench", "--index", small, *judged),
             "demo": lambda _: ("demo",),
         }

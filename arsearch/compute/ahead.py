@@ -15,7 +15,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import filelock
@@ -47,8 +47,11 @@ class Workers:
         atexit.register(self._stop)
 
     @contextlib.contextmanager
-    def beside(self) -> Iterator[None]:
-        """Compile on the other cores while the caller works on one."""
+    def beside(self, first: Sequence[str] = ()) -> Iterator[None]:
+        """Compile on the other cores while the caller works on one. The kernels of some packages come first."""
+        with self._changed:
+            starts = [f'["{package}'.encode() for package in first]
+            self._queue = deque(sorted(self._queue, key=lambda line: [not line.startswith(own) for own in starts]))
         with self._lending(min(cores() - 1, self._limit)):
             yield
 

@@ -16,7 +16,7 @@ import gc
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -47,6 +47,7 @@ class _Mode:
     calls = 0
     # With an empty cache, the other cores compile for as long as this one goes on interpreting.
     ahead: ExitStack | None = None
+    foreseen: Sequence[str] = ()  # The packages whose kernels they begin with.
     # The command line replaces this to show that a first compilation is under way.
     announce: Callable[[], AbstractContextManager[Any]] = nullcontext
 
@@ -69,7 +70,7 @@ def expect(seconds: float) -> None:
             from arsearch.compute.ahead import workers
 
             mode.ahead = ExitStack()
-            mode.ahead.enter_context(workers().beside())
+            mode.ahead.enter_context(workers().beside(mode.foreseen))
             # Left to the collector, it would wait for ever for a lock that a thread held when Python stopped it.
             atexit.register(mode.ahead.close)
     if mode.compiled and mode.ahead:
@@ -87,7 +88,7 @@ def compiling_beside() -> Iterator[None]:
     """For a first run's other slow work, which leaves cores free to compile the kernels."""
     from arsearch.compute.ahead import workers
 
-    with mode.announce(), nullcontext() if mode.pinned and not mode.compiled else workers().beside():
+    with mode.announce(), nullcontext() if mode.pinned and not mode.compiled else workers().beside(mode.foreseen):
         yield
 
 

@@ -14,13 +14,12 @@ from typing import Any
 
 from llvmlite.binding import Linkage
 from numba import types
+from numba.core import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.imputils import lower_constant
 from numba.extending import models, register_model
 from numba.np import arrayobj
 
-# A helper this small is optimised by itself too. That costs little, and the scanner is a tenth slower without it.
-SMALL_BYTES = 12_000
 _NARROW = {types.int8, types.int16, types.int32, types.uint8, types.uint16, types.uint32}
 
 
@@ -51,12 +50,20 @@ class _Library(JITCodeLibrary):
         self.is_kernel |= any(function.name.startswith("_ZN7cpython") for function in module.functions)
         super().add_ir_module(module)
 
+    def _optimize_functions(self, module: Any) -> None:
+        """Only tidy each function, since the whole is optimised later."""
+        settings = vars(config)
+        usual, settings["OPT"] = settings["OPT"], min(settings["OPT"], 1)
+        try:
+            super()._optimize_functions(module)
+        finally:
+            settings["OPT"] = usual
+
     def _optimize_final_module(self) -> None:
         if self.is_kernel:
             for function in self._final_module.functions:
                 if function.linkage == Linkage.linkonce_odr:
                     function.linkage = Linkage.internal
-        if self.is_kernel or len(self._final_module.as_bitcode()) < SMALL_BYTES:
             super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:

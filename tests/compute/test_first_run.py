@@ -13,6 +13,7 @@ from arsearch import sample
 from arsearch.compute import ahead, bits, cache, compiler, kernels
 from arsearch.compute.kernels import pinned
 from arsearch.compute.recipes import Recipe
+from arsearch.index import SEARCHING
 
 # Root may write anywhere, so Python refuses on the system's behalf.
 READ_ONLY = """
@@ -163,3 +164,10 @@ assert kernels.mode.ahead
 def test_a_first_run_ends_even_if_a_compiling_thread_is_stopped_with_its_lock(tmp_path):
     environment = os.environ | {"ARSEARCH_CACHE": str(tmp_path)}
     subprocess.run([sys.executable, "-c", STOPPED_WITH_THE_LOCK], env=environment, check=True, timeout=120)
+
+
+def test_workers_begin_with_the_kernels_that_are_foreseen(monkeypatch):
+    monkeypatch.setattr(ahead, "cores", lambda: 1)  # So none starts.
+    with (workers := ahead.Workers()).beside(SEARCHING):
+        names = [Recipe.parse(line).function.__name__ for line in workers._queue]
+    assert names[:2] == ["_plan", "_rank"] and names.index("_locate") < names.index("_describe")

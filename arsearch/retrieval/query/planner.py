@@ -16,12 +16,24 @@ from arsearch.analysis.pieces import KEYS_PER_PIECE
 from arsearch.analysis.scanner import RESERVED_PIECES, scan
 from arsearch.analysis.spelling import FIELD_END_BYTE, MAX_KEY_BYTES, Scratch
 from arsearch.analysis.text import encode_fields
-from arsearch.compute.kernels import Array, expect, helper, kernel
-from arsearch.compute.strings import ABSENT, Strings, has_room, intern, truncate
+from arsearch.compute.kernels import Array, expect, helper, interpret, kernel
+from arsearch.compute.strings import ABSENT, Strings, has_room, intern, intern_from, truncate
+from arsearch.indexing.channels import FORM
 from arsearch.retrieval.query import plan as tables
 from arsearch.retrieval.query.clauses import CHANNEL_COUNT, Draft, next_row
 from arsearch.retrieval.query.leaves import ROW, add_leaf
-from arsearch.retrieval.query.plan import CLAUSES, ENDS_QUERY, IS_COMPUTED, IS_KEY, LEAVES, QUERIES, Plan
+from arsearch.retrieval.query.plan import (
+    CLAUSES,
+    ENDS_QUERY,
+    IS_COMPUTED,
+    IS_KEY,
+    IS_LOOSE,
+    LEAVES,
+    QUERIES,
+    Leaf,
+    Plan,
+    pack_leaf,
+)
 
 # What planning found, as bits: a query with no loose word, or with one word that ranks; a leaf to read, or to compute;
 # and, once its lists are counted, a plain word that no document has.
@@ -31,6 +43,8 @@ RESERVED = RESERVED_PIECES.length
 USUAL_BYTES, MAX_KEPT_BYTES = 512, 1 << 16
 # The most that one token can add: a key and a pair in each channel, and each alternative to match and to rank by.
 CLAUSES_PER_TOKEN, CHOICES_PER_TOKEN = 2 * (CHANNEL_COUNT + MAX_ALTERNATIVES), MAX_ALTERNATIVES + 2
+_WORDS_ONLY = pack_leaf(*Leaf(IS_LOOSE | ENDS_QUERY, FORM))
+_NO_POLICY = np.zeros(CHANNEL_COUNT, tables.POLICY)
 
 
 class _Workspace(NamedTuple):
@@ -49,7 +63,9 @@ class Planner:
     def __init__(self, size: int) -> None:
         self.size = size
         tokens = size // 4 + RESERVED  # Enough for usual text. The kernel refuses more, and gets a larger planner.
-        written, _ = Strings.with_room(tokens, 2 * size + len(RESERVED_PIECES.data)).add_all(RESERVED_PIECES)
+        written = Strings.with_room(tokens, 2 * size + len(RESERVED_PIECES.data))
+        for piece in range(RESERVED):
+            interpret(intern_from, written, RESERVED_PIECES, piece)
         keys = Strings.with_room(KEYS_PER_PIECE * tokens, 8 * size + KEYS_PER_PIECE * MAX_KEY_BYTES)
         self._work = _Workspace(
             text=np.empty(size, np.uint8),
@@ -77,24 +93,40 @@ class Planner:
         self._text[: len(texts)], self._leaves[: len(leaves)] = texts, leaves
         return _plan(self._lexicon, self._weights, self._work, self.plan, policy, len(texts))
 
+    def rows(self) -> Array:
+        return self._work.table.reshape(-1, ROW).take(self._work.tokens[: self._work.scan_state[1]], axis=0)
+
 
 class _Local(threading.local):
     planner: Planner | None = None
 
 
-_local = _Local()
+# Analysing a text must not spoil the plan that a thread is using.
+_for_plans, _for_words = _Local(), _Local()
 
 
 def plan_leaves(texts: Sequence[str], leaves: bytes, policy: Array) -> tuple[Plan, int]:
     """Plan packed leaves; return the plan, which lasts until this thread's next, and what was found."""
+    planner, found = _fill(_for_plans, texts, leaves, policy)
+    return planner.plan, found
+
+
+def described(text: str) -> tuple[Array, Strings]:
+    """Return the description of each of a text's tokens, and the keys that they name until this thread's next call."""
+    planner, _ = _fill(_for_words, [text], _WORDS_ONLY, _NO_POLICY)
+    return planner.rows(), planner.plan.keys
+
+
+def _fill(kept: _Local, texts: Sequence[str], leaves: bytes, policy: Array) -> tuple[Planner, int]:
     encoded = encode_fields(texts)
     if len(encoded) > USUAL_BYTES // 2:
         expect(len(encoded) * 30e-6)
-    planner = _local.planner
+    # Taken away meanwhile, so that an interrupt cannot leave a half-changed one behind.
+    planner, kept.planner = kept.planner, None
     while not planner or planner.size < len(encoded) or (found := planner.fill(encoded, leaves, policy)) == NO_ROOM:
         planner = Planner(max(2 * planner.size if planner else USUAL_BYTES, len(encoded) * 5 // 4))
-        _local.planner = planner if planner.size <= MAX_KEPT_BYTES else _local.planner
-    return planner.plan, found
+    kept.planner = planner if planner.size <= MAX_KEPT_BYTES else None
+    return planner, found
 
 
 @kernel

@@ -1,7 +1,6 @@
 """The words of a query, each with its keys."""
 
 import functools
-import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,9 @@ from arsearch.analysis.alphabet import FOLDED_LETTERS, fold
 from arsearch.analysis.lexicon import load_lexicon, tables
 from arsearch.analysis.segmenter import UNKNOWN
 from arsearch.analysis.stemmer import stem_of_loan
-from arsearch.analysis.text import encode_fields
-from arsearch.analysis.vocabulary import Vocabulary
 from arsearch.indexing.channels import CHANNELS
 from arsearch.indexing.schema.folding import folded
-
-MAX_KEPT_BYTES = 100_000
+from arsearch.retrieval.query.planner import described
 
 
 class Word(NamedTuple):
@@ -34,23 +30,9 @@ class Word(NamedTuple):
         return key
 
 
-class _Local(threading.local):
-    """Setting a vocabulary up costs more than analysing a query, so each thread uses one until it is large."""
-
-    vocabulary: Vocabulary | None = None
-
-
-_local = _Local()
-
-
 def words_of(text: str) -> list[Word]:
-    # Taken away meanwhile, so that an interrupt cannot leave a half-changed one behind.
-    vocabulary, _local.vocabulary = _local.vocabulary or Vocabulary(), None
-    tokens = vocabulary.scan(encode_fields([text]))
-    vocabulary.describe(for_tagging=False)
-    if len(vocabulary.pieces.data) < MAX_KEPT_BYTES:
-        _local.vocabulary = vocabulary
-    key = vocabulary.keys.text
+    rows, keys = described(text)
+    key = keys.text
     return [
         Word(
             key(row[pieces.FORM]),
@@ -60,7 +42,7 @@ def words_of(text: str) -> list[Word]:
             row[pieces.ENTRY] == UNKNOWN and not row[pieces.FLAGS] & (pieces.IS_FOREIGN | pieces.IS_NUMBER),
             row[pieces.FREQUENCY],
         )
-        for row in vocabulary.table.take(tokens, axis=0).tolist()
+        for row in rows.tolist()
         if row[pieces.KIND] >= pieces.STOP_WORD
     ]
 
