@@ -252,6 +252,8 @@ def test_a_slow_or_stopped_server_and_the_language(page, small):
 
 
 def test_the_api_page(page, small):
+    failures = []  # A route that is added just before a request may miss it.
+    page.route("**/api/search*", lambda route: route.abort(failures.pop()) if failures else route.continue_())
     page.goto(small + "docs")
     expect(page.locator("#Operators")).to_contain_text(re.compile("2,000 characters.*root:"))
     expect(page.locator("#Errors code")).to_have_text(["400", "404", "422", "503"])
@@ -259,6 +261,6 @@ def test_the_api_page(page, small):
     page.locator("textarea[name=filter]").first.fill("id:egypt\nid:sun")
     page.get_by_role("button").first.press("Enter")
     expect(page.locator("pre").first).to_contain_text('"total": 2')
-    page.route("**/api/search*", lambda route: route.abort())
+    failures.append("failed")
     page.keyboard.press("Enter")
     expect(page.locator("pre").first).to_have_text(re.compile(r"^GET \S+\sThe server cannot be reached.$"))
