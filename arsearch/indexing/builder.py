@@ -175,35 +175,44 @@ class SegmentBuilder:
         weighted = Weighted(text, self.vocabulary.pieces, fields.weights[field_of])
         has_keyphrases = any(CHANNELS[channel].source is Source.KEYPHRASES for channel in self.channels)
         keyphrases = _keyphrases(weighted) if has_keyphrases else Chosen(*np.zeros((4, 0), np.int32))
-        inverted = self._inverted(weighted, keyphrases, keys.length)
-        jobs: list[Callable[[], Any]] = [partial(self._stored_text, text, field_of), self._searchable_ids]
-        stored_text, ids = parallel_map(lambda job: job(), jobs)
+        parts, table = self._inverted(weighted, keyphrases, keys.length)
+        jobs: list[Callable[[], Any]] = [
+            lambda: (Strings.joined(self._ids).searchable(), Strings.joined(self._metadata)),
+            partial(self._stored_text, text, field_of),
+            partial(Lengths.of, table),
+        ]
+        (ids, metadata), stored_text, lengths = parallel_map(lambda job: job(), jobs)
         del text, weighted, jobs, self._tokens  # Before the postings are copied, to keep the peak of memory low.
-        lengths = np.zeros((LENGTH_ROW.max() + 1, self.documents), np.int32)
-        lengths[LENGTH_ROW[self.channels]] = [channel_lengths for _, channel_lengths in inverted]
         source_of, lines = np.concatenate(self._origins, axis=1)
         return Contents(
             text=stored_text,
             fields=fields,
             columns=self._spans.columns.finish(),
             ids=ids,
-            metadata=Strings.joined(self._metadata),
+            metadata=metadata,
             sources=Strings.of([os.fsencode(source) for source in self._sources]),
             source_of=_narrow(source_of),
             lines=_narrow(lines),
             keys=keys,
-            postings=postings.concatenate([part for part, _ in inverted]),
-            lengths=Lengths.of(lengths),
+            postings=postings.concatenate(parts),
+            lengths=lengths,
             keyphrases=(keyphrases.positions << WORD_COUNT_BITS) | (keyphrases.words - 1),
             keyphrase_starts=_narrow(np.searchsorted(keyphrases.documents, np.arange(self.documents + 1))),
         )
 
-    def _inverted(self, weighted: Weighted, keyphrases: Chosen, keys: int) -> list[tuple[postings.Postings, Array]]:
+    def _inverted(self, weighted: Weighted, keyphrases: Chosen, keys: int) -> tuple[list[postings.Postings], Array]:
+        """Return each channel's postings, and the table of lengths."""
         room = Room(max(len(weighted.text.tokens), int(keyphrases.words.sum())))
-        return parallel_map(lambda own: invert(weighted, keyphrases, own, keys, room), self.channels, CHANNELS_AT_ONCE)
+        lengths = np.zeros((LENGTH_ROW.max() + 1, self.documents), np.int32)
 
-    def _searchable_ids(self) -> Strings:
-        return Strings.joined(self._ids).searchable()
+        def inverted(channel: int) -> postings.Postings:
+            own, lengths[LENGTH_ROW[channel]] = invert(weighted, keyphrases, channel, keys, room)
+            return own
+
+        # The slowest first, so that the threads end together.
+        order = sorted(self.channels, key=lambda channel: CHANNELS[channel].source is not Source.NOUN_PHRASES)
+        parts = dict(zip(order, parallel_map(inverted, order, CHANNELS_AT_ONCE), strict=True))
+        return [parts[channel] for channel in self.channels], lengths
 
     def _stored_text(self, text: Text, field_of: Array) -> StoredText:
         return StoredText(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis import pieces
-from arsearch.compute.intrinsics import lowest_bit
+from arsearch.compute.intrinsics import lowest_bit, prefetch
 from arsearch.compute.kernels import Array, expect, helper, kernel, mode
 from arsearch.indexing.segment import StoredText, piece_at, piece_bytes, write_piece
 from arsearch.retrieval.matching.reading import Reader
@@ -60,7 +60,9 @@ def _excerpt(
         start, stop = _range_around(text, width, origin, first, stop)
     size = stop - start
     for i in range(start, stop):
-        size += piece_bytes(text.pieces, piece_at(text, width, origin + i))
+        piece = piece_at(text, width, origin + i)
+        size += piece_bytes(text.pieces, piece)
+        prefetch(text.pieces.data, text.pieces.offsets[piece])
     if size > len(out):
         return size, 0, start, stop
     size, count = _write(text, width, origin + start, marks.lengths[shift + start : shift + stop], out, numbers)
@@ -91,6 +93,9 @@ def _write(text: StoredText, width: int, position: int, lengths: Array, out: Arr
 def _range_around(text: StoredText, width: int, origin: int, first: int, size: int) -> tuple[int, int]:
     """Return the tokens around a match, from the start of its sentence if that is near."""
     start = max(min(first - LEAD_TOKENS, size - SNIPPET_TOKENS), 0)
+    for i in range(start, min(start + SNIPPET_TOKENS + LEAD_TOKENS, size)):
+        prefetch(text.pieces.offsets, piece_at(text, width, origin + i))
+        prefetch(text.kinds, piece_at(text, width, origin + i))
     for i in range(start, first if start else 0):
         if text.kinds[piece_at(text, width, origin + i)] == pieces.SENTENCE_END:
             start = i + 1
