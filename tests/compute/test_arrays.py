@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -127,3 +130,13 @@ def test_feed_keeps_order_and_passes_on_failures():
     assert seen == list(range(50))
     with pytest.raises(ZeroDivisionError):
         feed(lambda item: 1 / item, range(-20, 20))
+
+
+@pytest.mark.parametrize(("name", "features"), [("generic", ""), ("haswell", "+avx2")])
+def test_vector_instructions_on_older_processors(name, features):
+    import llvmlite.binding
+
+    if features and not llvmlite.binding.get_host_cpu_features().get(features[1:]):
+        pytest.skip(f"this processor lacks {features}")
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "compiled and (what_numpy_does or seeking)"]
+    subprocess.run(command, env=os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}, check=True)

@@ -194,6 +194,32 @@ def _likely_lanes(reader: Reader, plan: Plan, word: Row, end_choice: int) -> int
 
 
 @helper
+def _load_chunk(reader: Reader, position: int) -> int:
+    """Make the chunk one that has a position; return its start."""
+    chunk = reader.chunk
+    if not 0 <= position - chunk.start[0] < LANES:
+        chunk.start[0] = position & -8  # Eight tokens take whole bytes.
+        unpack_lanes(reader.text.tokens, (position >> 3) * reader.width, reader.width, 0, chunk.pieces)
+        for i in range(LANES):
+            chunk.tags[i] = reader.tags[chunk.pieces[i]]
+    return chunk.start[0]
+
+
+@helper
+def _next_of_any(reader: Reader, plan: Plan, words: Array, position: int, stop: int) -> int:
+    """Return the first position, from the given one up to `stop`, at which one of some words may stand; or `stop`."""
+    while position < stop:
+        start, likely = _load_chunk(reader, position), 0
+        for number in range(len(words)):
+            likely |= _likely_lanes(reader, plan, words[number], words[number].end_matching)
+        likely &= -1 << (position - start)
+        if likely:
+            return min(start + lowest_bit(likely), stop)
+        position = start + LANES
+    return stop
+
+
+@helper
 def next_word(reader: Reader, plan: Plan, words: Array, end_choice: int, position: int, stop: int) -> int:
     """Return the first position, from the given one up to `stop`, at which the first of some words stands; or `stop`.
 
@@ -201,12 +227,7 @@ def next_word(reader: Reader, plan: Plan, words: Array, end_choice: int, positio
     """
     chunk = reader.chunk
     while position < stop:
-        if not 0 <= position - chunk.start[0] < LANES:
-            chunk.start[0] = position & -8  # Eight tokens take whole bytes.
-            unpack_lanes(reader.text.tokens, (position >> 3) * reader.width, reader.width, 0, chunk.pieces)
-            for i in range(LANES):
-                chunk.tags[i] = reader.tags[chunk.pieces[i]]
-        start = chunk.start[0]
+        start = _load_chunk(reader, position)
         likely = _likely_lanes(reader, plan, words[0], end_choice) & (-1 << (position - start))
         gaps, rest = agreeing(chunk.tags, NO_ROOT, NO_ROOT), -1
         for number in range(min(len(words), WORDS_AT_ONCE) - 1, 0 if likely else len(words), -1):
@@ -231,6 +252,7 @@ def next_occurrence(reader: Reader, plan: Plan, leaf: Row, position: int, stop: 
             position = next_word(reader, plan, words, words[0].end_matching, position, stop)
             last = _follow(reader, plan, words, 0, 1, position) if position < stop else ABSENT
         else:
+            position = _next_of_any(reader, plan, words, position, stop)
             last = _end_in_any_order(reader, plan, words, leaf.slop, position, stop)
         if last != ABSENT:
             return position, last

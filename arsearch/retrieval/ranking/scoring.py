@@ -16,8 +16,9 @@ from arsearch.retrieval.ranking.cursors import Documents, share_kept, size_of
 class Candidates(NamedTuple):
     """Each array but the first has a place for every document that is being scored."""
 
-    slots: Array  # uint16: for each of the segment's and a block more, its place + 1; 0 between calls
-    tfs: Array  # int32: in the current list, by slot
+    slots: Array  # uint16: for each of the segment's and a block more, BLOCK + its place; 0 between calls
+    tfs: Array  # int32: in the current list, by slot; 0 between lists
+    gains: Array  # float64
     sizes: Array  # float64: in the row of the longest list
     other_sizes: Array  # float64: in the current list's row, if that is another
     totals: Array  # float64
@@ -26,7 +27,7 @@ class Candidates(NamedTuple):
 
     @classmethod
     def new(cls, documents: int) -> "Candidates":
-        kinds = np.int32, np.float64, np.float64, np.float64, np.float64, np.int64
+        kinds = np.int32, np.float64, np.float64, np.float64, np.float64, np.float64, np.int64
         return cls(np.zeros(documents + BLOCK, np.uint16), *(lanes_of(kind, BATCH + 2 * BLOCK) for kind in kinds))
 
 
@@ -35,31 +36,33 @@ def score_all(
     lists: Lists, documents: Documents, cursors: Array, chosen: Array, candidates: Candidates, scratch: Scratch
 ) -> None:
     """Total up to BATCH chosen documents' gains."""
-    count, found, tfs, longest = len(chosen), scratch.found, candidates.tfs[1:], 0
-    for number in range(len(cursors)):
-        is_longer = cursors[number].end - cursors[number].begin > cursors[longest].end - cursors[longest].begin
-        longest = number if is_longer else longest
+    count, main_row, found = len(chosen), _row_of_longest(cursors), scratch.found
     for i in range(count):
-        candidates.slots[chosen[i]], candidates.totals[i], candidates.words[i] = i + 1, 0.0, 0
-        candidates.sizes[i] = size_of(
-            documents, lists.documents, cursors[longest].row if len(cursors) else 0, chosen[i]
-        )
+        candidates.slots[chosen[i]], candidates.totals[i], candidates.words[i] = BLOCK + i, 0.0, 0
+        candidates.sizes[i] = size_of(documents, lists.documents, main_row, chosen[i])
     for number in range(len(cursors)):
         cursor, postings, row = cursors[number], postings_of(lists, cursors[number]), number % (BATCH // count)
         if row == 0:
             find_all(lists, cursors[number : number + BATCH // count], chosen, found)
         if is_sought(cursor, count):
             for i in range(count):
-                tfs[i] = tf_at(postings, max(found[row * count + i], 0)) * (found[row * count + i] != ABSENT)
+                posting = found[row * count + i]
+                candidates.tfs[BLOCK + i] = tf_at(postings, max(posting, 0)) * (posting != ABSENT)
         else:
-            _read(lists, cursor, count, candidates, scratch)
-        sizes = candidates.sizes if cursor.row == cursors[longest].row else candidates.other_sizes
-        for start in range(0, 0 if cursor.row == cursors[longest].row else count, BLOCK):
-            having = at_least(tfs, start, 1)
-            while having and start + lowest_bit(having) < count:
-                i, having = start + lowest_bit(having), having & (having - 1)
-                sizes[i] = size_of(documents, lists.documents, cursor.row, chosen[i])
-        _add_gains(cursor, number > 0 and cursors[number - 1].group == cursor.group, tfs[:count], sizes, candidates)
+            _read(lists, cursor, candidates, scratch)
+        follows = number > 0 and cursors[number - 1].group == cursor.group
+        leads = not follows and number + 1 < len(cursors) and cursors[number + 1].group == cursor.group
+        for i in range(count if leads else 0):
+            candidates.before_group[i] = candidates.totals[i]
+        for start in range(0, count, BLOCK):
+            having = at_least(candidates.tfs, BLOCK + start, 1)
+            others = 0 if cursor.row == main_row else having
+            while others:
+                i, others = start + lowest_bit(others), others & (others - 1)
+                candidates.other_sizes[i] = size_of(documents, lists.documents, cursor.row, chosen[i])
+            if having:
+                sizes = candidates.sizes if cursor.row == main_row else candidates.other_sizes
+                _add_gains(cursor, follows, sizes, candidates, start)
     for document in chosen:
         candidates.slots[document] = 0
 
@@ -70,12 +73,19 @@ def score_of(candidates: Candidates, place: int, share: float) -> float:
 
 
 @helper
-def _read(lists: Lists, cursor: Row, count: int, candidates: Candidates, scratch: Scratch) -> None:
+def _row_of_longest(cursors: Array) -> int:
+    row = most = 0
+    for number in range(len(cursors)):
+        if cursors[number].end - cursors[number].begin > most:
+            row, most = cursors[number].row, cursors[number].end - cursors[number].begin
+    return row
+
+
+@helper
+def _read(lists: Lists, cursor: Row, candidates: Candidates, scratch: Scratch) -> None:
     """The tfs of other documents all land in slot 0, which is quicker than to tell them apart."""
     postings, origin = postings_of(lists, cursor), cursor.origin
     prefetch_list(postings, cursor.begin, cursor.end)
-    for slot in range(count + 1):
-        candidates.tfs[slot] = 0
     for block in blocks_of(cursor.begin, cursor.end):
         read_documents(postings, block, origin, lists.documents, scratch.lanes)
         read_tfs(postings, block, scratch.tfs)
@@ -84,15 +94,18 @@ def _read(lists: Lists, cursor: Row, count: int, candidates: Candidates, scratch
 
 
 @helper
-def _add_gains(cursor: Row, is_in_group: bool, tfs: Array, sizes: Array, candidates: Candidates) -> None:
-    """Of a group's gains, only the best is added to the total before it."""
+def _add_gains(cursor: Row, follows_in_group: bool, sizes: Array, candidates: Candidates, start: int) -> None:
+    """Add a block's worth of gains, and clear their tfs. Only a group's best is added to the total before it."""
     factor, saturation, base, scale, words = cursor.factor, cursor.saturation, cursor.base, cursor.scale, cursor.words
-    totals, before_group = candidates.totals, candidates.before_group
-    for i in range(0 if is_in_group else len(tfs)):
-        before_group[i] = totals[i]
-    for i in range(len(tfs)):
+    tfs, totals, gains = candidates.tfs[BLOCK + start :], candidates.totals[start:], candidates.gains
+    for i in range(BLOCK):
         tf = 1.0 * tfs[i]
-        total = before_group[i] + factor * tf / (saturation * tf + base + scale * sizes[i] + (tf == 0))
+        gains[i] = factor * tf / (saturation * tf + base + scale * sizes[start + i] + (tf == 0))
+    for i in range(0 if follows_in_group else BLOCK):
+        totals[i] += gains[i]
+    for i in range(BLOCK if follows_in_group else 0):
+        total = candidates.before_group[start + i] + gains[i]
         totals[i] = total if total > totals[i] else totals[i]
-    for i in range(len(tfs)):
-        candidates.words[i] |= words * (tfs[i] > 0)
+    for i in range(BLOCK):
+        candidates.words[start + i] |= words * (tfs[i] > 0)
+        tfs[i] = 0

@@ -118,7 +118,8 @@ def _offer_window(
         elif not lowest or lowest >> DOCUMENT_BITS < threshold * state.unit:
             break
         else:
-            below, wanted = lowest, min(wanted * ROUND_GROWTH, lists.documents)
+            # A third round means many ties, and then to choose among them would be wasted.
+            below, wanted = lowest, wanted * ROUND_GROWTH if below == NO_KEY else len(work.finalists)
     return size
 
 
@@ -129,7 +130,9 @@ def _is_worth_sifting(among: Among, cursors: Array, k: int) -> bool:
     for number in range(len(cursors)):
         postings += cursors[number].end - cursors[number].begin
     listed = len(among.listed)
-    return not among.is_listed or (listed > 8 * k and (listed > BATCH or listed * LISTED_COST > postings))
+    return not among.is_listed or (
+        postings > 0 and listed > 8 * k and (listed > BATCH or listed * LISTED_COST > postings)
+    )
 
 
 @helper

@@ -26,7 +26,8 @@ from arsearch.retrieval.ranking.cursors import Among, Documents, share_kept
 MARK_BITS, RANGE, LISTS_PER_CAP = 3, 7000, 1000
 MARKS, MOST = (1 << MARK_BITS) - 1, (1 << (16 - MARK_BITS)) - 1
 EVERY_DOCUMENT = -1
-DOCUMENT_BITS = 32  # A *key* is an estimate above a document.
+# A *key* is an estimate above a document, whose bits are inverted so that a later tie displaces nothing.
+DOCUMENT_BITS, DOCUMENT_MASK = 32, 0xFFFF_FFFF
 NO_KEY = (MOST + 2) << DOCUMENT_BITS
 SAMPLED_CHUNKS, SURVIVOR_COST = 128, 28  # The second is in postings read.
 
@@ -131,7 +132,7 @@ def take_best(sieve: Sieve, among: Among, share: float, least: int, below: int, 
                     size, least = _consider(cells[document], low + document, share, least, below, out, size)
     lowest = out[0] if size == len(out) else 0
     for i in range(size):
-        out[i] &= (1 << DOCUMENT_BITS) - 1
+        out[i] = ~out[i] & DOCUMENT_MASK
     return size, lowest
 
 
@@ -229,7 +230,7 @@ def _consider(cell: int, document: int, share: float, least: int, below: int, ou
     Once `out` is full it is a heap, with the lowest key on top.
     """
     estimate = int((cell >> MARK_BITS) * share_kept(cell & MARKS, share)) + 1
-    key = (estimate << DOCUMENT_BITS) | document
+    key = (estimate << DOCUMENT_BITS) | (~document & DOCUMENT_MASK)
     if estimate < least or key >= below or (size == len(out) and key < out[0]):
         return size, least
     is_new = size < len(out)
