@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, parse_assembly
 from numba import types
 from numba.core import config
 from numba.core.codegen import JITCodeLibrary
@@ -70,6 +70,13 @@ class _Library(JITCodeLibrary):
         if self.is_kernel:
             super()._finalize_final_module()
         self._finalized = True
+
+    def serialize_using_object_code(self) -> Any:
+        """numba keeps bitcode for inlining, which is slower to load than the code. Only the names in it are needed."""
+        name, kind, (code, _) = super().serialize_using_object_code()
+        defined = *self._final_module.functions, *self._final_module.global_variables
+        names = "\n".join(f'@"{own.name}" = global i8 0' for own in defined if not own.is_declaration)
+        return name, kind, (code, parse_assembly(names).as_bitcode())
 
     @property
     def codegen(self) -> Any:

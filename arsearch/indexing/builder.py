@@ -36,7 +36,8 @@ BATCH_BYTES, BATCH_DOCUMENTS = 1_000_000, 10_000
 # The first bounds a build's memory. The others keep every posting's value within 63 bits.
 SEGMENT_TOKENS, SEGMENT_DOCUMENTS, SEGMENT_KEYS = 28_000_000, 520_000, 2_700_000
 USUAL_PIECES = 1_000_000  # Of a full segment.
-CHANNELS_AT_ONCE = 2  # Each takes 8 bytes a word while it is sorted.
+THREADS = 2  # Each takes 8 bytes a word while it sorts a channel.
+TOKENS_PER_THREAD = 50_000  # Fewer are not worth starting one.
 MAX_KEYPHRASES, MIN_KEYPHRASES, TOKENS_PER_KEYPHRASE = 10, 2, 30
 
 
@@ -181,7 +182,7 @@ class SegmentBuilder:
             partial(self._stored_text, text, field_of),
             partial(Lengths.of, table),
         ]
-        (ids, metadata), stored_text, lengths = parallel_map(lambda job: job(), jobs)
+        (ids, metadata), stored_text, lengths = parallel_map(lambda job: job(), jobs, self._threads)
         del text, weighted, jobs, self._tokens  # Before the postings are copied, to keep the peak of memory low.
         source_of, lines = np.concatenate(self._origins, axis=1)
         return Contents(
@@ -200,6 +201,10 @@ class SegmentBuilder:
             keyphrase_starts=_narrow(np.searchsorted(keyphrases.documents, np.arange(self.documents + 1))),
         )
 
+    @property
+    def _threads(self) -> int:
+        return min(self._token_count // TOKENS_PER_THREAD + 1, THREADS)
+
     def _inverted(self, weighted: Weighted, keyphrases: Chosen, keys: int) -> tuple[list[postings.Postings], Array]:
         """Return each channel's postings, and the table of lengths."""
         room = Room(max(len(weighted.text.tokens), int(keyphrases.words.sum())))
@@ -211,7 +216,7 @@ class SegmentBuilder:
 
         # The slowest first, so that the threads end together.
         order = sorted(self.channels, key=lambda channel: CHANNELS[channel].source is not Source.NOUN_PHRASES)
-        parts = dict(zip(order, parallel_map(inverted, order, CHANNELS_AT_ONCE), strict=True))
+        parts = dict(zip(order, parallel_map(inverted, order, self._threads), strict=True))
         return [parts[channel] for channel in self.channels], lengths
 
     def _stored_text(self, text: Text, field_of: Array) -> StoredText:
