@@ -10,6 +10,7 @@ import gzip
 import io
 import itertools
 import json
+import re
 import sys
 import tempfile
 import textwrap
@@ -56,7 +57,7 @@ def as_word(text: str) -> bytes:
 
 
 def as_pdf(text: str) -> bytes:
-    lines = textwrap.wrap("".join(char for char in text if char.isspace() or "ء" <= char <= "ي"), 80) or ["ماء"]
+    lines = textwrap.wrap(re.sub("[^ء-ي]+", " ", re.sub("[\u064b-\u0652]", "", text)), 80) or ["ماء"]
     pages = (lines[start : start + 40] for start in range(0, len(lines), 40))
     return pdf(*([arabic(550, 780 - 18 * number, line) for number, line in enumerate(page)] for page in pages))
 

@@ -46,7 +46,10 @@ wait_option = click.option(
 @embed_option
 @field_options
 @click.option(
-    "--passages", type=click.IntRange(0), metavar="N", help="Cut documents into passages of about N words; 0 for whole."
+    "--passages",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Cut documents into passages of at most N words; 0 for whole.",
 )
 @click.option("--prefix-ids", is_flag=True, help="Put each file's name before its records' ids.")
 @click.option("--reset-options", is_flag=True, help="Forget the options that these files were read with before.")

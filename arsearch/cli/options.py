@@ -61,7 +61,7 @@ embed_option = click.option(
 match_option = click.option(
     "--match",
     type=click.Choice(("any", "all"), case_sensitive=False),
-    help="Whether a hit needs any plain word, or all.  [default: any, or all when sorted]",
+    help="Whether a match needs any plain word, or all.  [default: any; all in a sorted search]",
 )
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 

@@ -16,6 +16,14 @@ def distinct(values: Array) -> Array:
     return values[is_new]
 
 
+def counted(values: Array) -> tuple[Array, Array]:
+    """Likewise, with the number of times that each comes."""
+    values, is_edge = np.sort(values), np.ones(len(values) + 1, bool)
+    is_edge[1:-1] = values[1:] != values[:-1]
+    (edges,) = is_edge.nonzero()
+    return values.take(edges[:-1]), edges[1:] - edges[:-1]
+
+
 def flagged(mask: Array) -> Array:
     """Return the places of the bytes or flags that are not 0: what `np.flatnonzero` does, in a third of its time."""
     if not mode.compiled:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from arsearch.documents import Document, DocumentLike, as_document
+from arsearch.documents.names import role_of
 from arsearch.errors import InputError
 from arsearch.keyphrases.candidates import Keyphrase
 from arsearch.keyphrases.checks import checked_fields, require_number
@@ -45,6 +46,6 @@ def _fields(item: str | DocumentLike, number: int) -> Fields:
     if isinstance(item, str):
         return checked_fields("", item)
     if isinstance(item, Mapping):
-        item = {"id": number, **{name: item[name] for name in ("title", "text") if name in item}}
+        item = {"id": number, **{name: own for name, own in item.items() if role_of(str(name)) in ("title", "text")}}
     document = item if isinstance(item, Document) else as_document(item)
     return checked_fields(document.title, document.text)

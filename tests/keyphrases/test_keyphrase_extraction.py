@@ -125,3 +125,11 @@ def test_the_commands_load_no_heavy_library():
     code = "import sys, arsearch.cli.keyphrases; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"gensim", "matplotlib", "networkx", "numba", "scipy"} & set(loaded)
+
+
+def test_a_mapping_may_name_its_title_and_text_as_a_file_does():
+    title, text = "الطاقة الشمسية", "تعتمد محطات الطاقة الشمسية على ضوء الشمس في توليد الكهرباء."
+    named, usual = extract_keyphrases_many(
+        [{"العنوان": title, "contents": text, "year": 1}, {"title": title, "text": text}]
+    )
+    assert named == usual != []

@@ -1,1 +1,1 @@
-"""Help with a query: corrections, completions and similar documents."""
+"""Help with a query: corrections, synonyms, completions, why it found nothing, and other documents to offer."""

@@ -10,10 +10,19 @@ import numpy as np
 
 from arsearch.analysis.pieces import CONTENT_WORD
 from arsearch.compute.kernels import Array, expect, kernel
-from arsearch.compute.sets import distinct, flagged
+from arsearch.compute.sets import counted, distinct, flagged
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.channels import FORM, KEY_ROW, NO_SECOND, ROOT, TERM, list_number
-from arsearch.indexing.postings import BLOCK, Postings, concatenate, count_up_to, pack_postings, tf_at, value_at
+from arsearch.indexing.postings import (
+    BLOCK,
+    BLOCK_BITS,
+    Postings,
+    concatenate,
+    count_up_to,
+    offset_in,
+    pack_postings,
+    tf_in,
+)
 from arsearch.indexing.segment import Segment
 from arsearch.retrieval.matching.lists import Lists, Places
 from arsearch.retrieval.matching.pieces import content_pieces
@@ -91,9 +100,7 @@ def _may_have(segment: Segment, levels: list[int], words: list[Array]) -> Array:
 
 def _count_by_keys(segment: Segment, level: int, pieces: Array) -> tuple[Array, Array]:
     """Count some pieces' keys in each document. Also return the other pieces that this counts, such as misspellings."""
-    repeated = np.sort(segment.piece_keys(level).take(pieces))
-    keys = distinct(repeated)
-    sharing = repeated.searchsorted(keys, "right") - repeated.searchsorted(keys)
+    keys, sharing = counted(segment.piece_keys(level).take(pieces))
     others = keys[sharing != segment.derived(_pieces_per_key, level).take(keys)]
     if len(others):
         others = content_pieces(segment, KEY_ROW[level], others)
@@ -118,8 +125,13 @@ def _tally(postings: Postings, before: Array, begins: Array, counts: Array) -> N
         some = before[start : start + BLOCK]
         count_up_to(postings, some, begins)
         for i in range(len(some)):
-            for posting in range(begins[i], BLOCK * len(postings.layouts)):
-                document = value_at(postings, posting) - some[i] - 1
-                if document >= len(counts):
+            first, origin = begins[i] >> BLOCK_BITS, some[i] + 1
+            for block in range(first, len(postings.layouts)):
+                layout, base = postings.layouts[block], postings.firsts[block] - origin
+                for at in range(begins[i] & (BLOCK - 1) if block == first else 0, BLOCK):
+                    document = base + offset_in(postings.data, layout, at)
+                    if document >= len(counts):
+                        break
+                    counts[document] = min(counts[document] + tf_in(postings.data, layout, at), MAX_COUNT)
+                if postings.firsts[block + 1] - origin >= len(counts):
                     break
-                counts[document] = min(counts[document] + tf_at(postings, posting), MAX_COUNT)

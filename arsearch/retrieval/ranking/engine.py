@@ -23,7 +23,7 @@ from arsearch.retrieval.ranking.best import Heap, Ids, offer, sort_best_first
 from arsearch.retrieval.ranking.cursors import Among, Documents, open_cursors
 from arsearch.retrieval.ranking.inverted import InvertedFile, SharedKeys
 from arsearch.retrieval.ranking.rankings import Ranking
-from arsearch.retrieval.ranking.selection import Workspace, offer_documents
+from arsearch.retrieval.ranking.selection import Task, Workspace, offer_documents
 from arsearch.retrieval.ranking.weights import Scorer, weigh
 
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
@@ -228,7 +228,9 @@ def _rank(
             sizes[number] = 0
         if len(among.listed) or not among.is_listed:
             cursors = work.cursors[: open_cursors(scorer, lists, plan, places, query, work.cursors)]
-            sizes[number] = offer_documents(lists, documents, among, work, cursors, query.share, heap, sizes[number])
+            sizes[number] = offer_documents(
+                Task(lists, documents, among, cursors, query.share), work, heap, sizes[number]
+            )
         if is_last:
             sort_best_first(heap, documents.ids, sizes[number])
 

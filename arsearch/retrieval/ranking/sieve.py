@@ -20,15 +20,13 @@ from arsearch.retrieval.matching.lists import Lists, find_all, is_sought, postin
 from arsearch.retrieval.matching.scratch import BATCH, Scratch
 from arsearch.retrieval.query.plan import record
 from arsearch.retrieval.ranking.cursors import Among, Documents, share_kept
+from arsearch.retrieval.ranking.shortlist import NO_KEY, document_of, estimate_of, keep, key_of
 
 # A cell has an estimate above a *mark* for each of a short query's words. All the weights add up to RANGE. Each list
 # may add 1 by rounding, so the cells are capped again after so many.
 MARK_BITS, RANGE, LISTS_PER_CAP = 3, 7000, 1000
 MARKS, MOST = (1 << MARK_BITS) - 1, (1 << (16 - MARK_BITS)) - 1
 EVERY_DOCUMENT = -1
-# A *key* is an estimate above a document, whose bits are inverted so that a later tie displaces nothing.
-DOCUMENT_BITS, DOCUMENT_MASK = 32, 0xFFFF_FFFF
-NO_KEY = (MOST + 2) << DOCUMENT_BITS
 SAMPLED_CHUNKS, SURVIVOR_COST = 128, 28  # The second is in postings read.
 
 # The window has `size` documents from `low` on, in so many `chunks`; the last holds only spare cells, where other
@@ -103,9 +101,10 @@ def add_next(
         prefetch_list(postings_of(lists, following), max(following.begin, following.block * BLOCK), following.end)
         _read(sieve, lists, cursor, curve, marks, sizes, postings < state.chunks, scratch)
     state.added, state.most = state.added + 1, state.most + cursor.weight * state.unit
-    cap = (int(state.most) + 1) << MARK_BITS
-    for document in range(0 if state.added % LISTS_PER_CAP else state.size):
-        sieve.cells[document] = min(sieve.cells[document], cap | (sieve.cells[document] & MARKS))
+    if state.added % LISTS_PER_CAP == 0:
+        cap = (int(state.most) + 1) << MARK_BITS
+        for document in range(state.size):
+            sieve.cells[document] = min(sieve.cells[document], cap | (sieve.cells[document] & MARKS))
 
 
 @helper
@@ -132,7 +131,7 @@ def take_best(sieve: Sieve, among: Among, share: float, least: int, below: int, 
                     size, least = _consider(cells[document], low + document, share, least, below, out, size)
     lowest = out[0] if size == len(out) else 0
     for i in range(size):
-        out[i] = ~out[i] & DOCUMENT_MASK
+        out[i] = document_of(out[i])
     return size, lowest
 
 
@@ -225,30 +224,9 @@ def _about(sieve: Sieve, least: int) -> int:
 
 @helper
 def _consider(cell: int, document: int, share: float, least: int, below: int, out: Array, size: int) -> tuple[int, int]:
-    """Keep a document's key if it is among the best; return how many are kept, and the least estimate now.
-
-    Once `out` is full it is a heap, with the lowest key on top.
-    """
+    """Shortlist a document if it may be among the best; return how many are, and the least estimate now."""
     estimate = int((cell >> MARK_BITS) * share_kept(cell & MARKS, share)) + 1
-    key = (estimate << DOCUMENT_BITS) | (~document & DOCUMENT_MASK)
-    if estimate < least or key >= below or (size == len(out) and key < out[0]):
+    if estimate < least or key_of(estimate, document) >= below:
         return size, least
-    is_new = size < len(out)
-    out[size if is_new else 0] = key
-    if size + is_new < len(out):
-        return size + 1, least
-    for top in range(len(out) // 2 if is_new else 0, -1, -1):
-        _sift_down(out, top)
-    return len(out), max(least, (out[0] >> DOCUMENT_BITS) - 1)
-
-
-@helper
-def _sift_down(keys: Array, hole: int) -> None:
-    key = keys[hole]
-    while 2 * hole + 1 < len(keys):
-        child = 2 * hole + 1
-        child += keys[min(child + 1, len(keys) - 1)] < keys[child]
-        if key < keys[child]:
-            break
-        keys[hole], hole = keys[child], child
-    keys[hole] = key
+    size = keep(out, size, key_of(estimate, document))
+    return size, max(least, estimate_of(out[0]) - 1) if size == len(out) else least
