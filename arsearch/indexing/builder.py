@@ -211,7 +211,9 @@ class SegmentBuilder:
         lengths = np.zeros((LENGTH_ROW.max() + 1, self.documents), np.int32)
 
         def inverted(channel: int) -> postings.Postings:
-            own, lengths[LENGTH_ROW[channel]] = invert(weighted, keyphrases, channel, keys, room)
+            own, own_lengths = invert(weighted, keyphrases, channel, keys, room)
+            if CHANNELS[channel].weight:
+                lengths[LENGTH_ROW[channel]] = own_lengths
             return own
 
         # The slowest first, so that the threads end together.

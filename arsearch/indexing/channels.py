@@ -13,7 +13,7 @@ from arsearch.compute.strings import ABSENT
 NO_SECOND = -1  # In place of a second key, for a list that has one.
 NO_CHANNEL = -1
 SPARE_KEYS = 65  # Room after each channel's last key for the values that fill its last block.
-
+FOLDING_FACTOR = 2_654_435_761  # A prime, above any number of keys.
 
 CONTENT_WORDS, STOP_WORDS = 1 << pieces.CONTENT_WORD, 1 << pieces.STOP_WORD
 
@@ -23,6 +23,7 @@ class Source(Enum):
 
     WORDS = auto()  # Each word of its kinds that has a key in its column.
     FIELD_WORDS = auto()  # Those outside the body, with their prominence in place of a frequency.
+    NEIGHBOURS = auto()  # Two such words with no other between them, under their `folded` key.
     NOUN_PHRASES = auto()
     KEYPHRASES = auto()
 
@@ -49,6 +50,8 @@ CHANNELS = (
     Channel("root", "root", pieces.ROOT, 1.0, is_level=True),
     Channel("second", "form", pieces.SECOND, 0.0, kinds=CONTENT_WORDS | STOP_WORDS, is_alternative=True),
     Channel("stop", "form", pieces.ROOT, 1.0, kinds=STOP_WORDS),
+    # Two stop words share most documents, so their own lists leave a phrase of them too much to read.
+    Channel("stop_pair", "form", pieces.ROOT, 0.0, Source.NEIGHBOURS, STOP_WORDS),
     Channel("vowels", "form", pieces.VOWELS, 0.6, is_damped=True),
     Channel("field", "term", pieces.TERM, 1.5, Source.FIELD_WORDS, is_damped=True),
     Channel("field_form", "form", pieces.FORM, 3.5, Source.FIELD_WORDS, CONTENT_WORDS | STOP_WORDS, is_damped=True),
@@ -58,8 +61,8 @@ CHANNELS = (
     Channel("keyphrase", "keyphrase", pieces.TERM, 0.15, Source.KEYPHRASES, has_pairs=True),
 )
 NUMBER_OF = {channel.name: number for number, channel in enumerate(CHANNELS)}
-FORM, TERM, ROOT, SECOND, STOP, FIELD, PHRASE = map(
-    NUMBER_OF.__getitem__, ("form", "term", "root", "second", "stop", "field", "phrase")
+FORM, TERM, ROOT, SECOND, STOP, STOP_PAIR, FIELD, PHRASE = map(
+    NUMBER_OF.__getitem__, ("form", "term", "root", "second", "stop", "stop_pair", "field", "phrase")
 )
 LEVELS = tuple(number for number, channel in enumerate(CHANNELS) if channel.is_level)
 # A segment keeps each piece's key in these, so that its text can be read for them.
@@ -73,8 +76,10 @@ HAS_SINGLES = np.array([channel.has_singles for channel in CHANNELS])
 HAS_PAIRS = np.array([channel.has_pairs for channel in CHANNELS])
 # The row of a segment's keys that has a channel's column.
 KEY_ROW = np.array([next((row for row, own in enumerate(KEYED) if COLUMN[own] == column), ABSENT) for column in COLUMN])
-# A channel's row in a segment's table of lengths. The levels count the same words, so they share one.
-LENGTH_ROW = np.unique([LEVELS[0] if c.is_level else n for n, c in enumerate(CHANNELS)], return_inverse=True)[1]
+# A channel's row in a segment's table of lengths. The levels count the same words, so they share one,
+# and a channel without a weight needs none of its own.
+_LENGTHS_FROM = [number if own.weight and not own.is_level else LEVELS[0] for number, own in enumerate(CHANNELS)]
+LENGTH_ROW = np.unique(_LENGTHS_FROM, return_inverse=True)[1]
 _SINGLES_BEFORE, _PAIRS_BEFORE = (np.concatenate([[0], np.cumsum(flags)]) for flags in (~HAS_PAIRS, HAS_PAIRS))
 
 
@@ -100,6 +105,12 @@ def list_number(channel: int, first: Any, second: Any, keys: int) -> Any:
     """
     span = keys + SPARE_KEYS
     return _first_list(channel, span) + first * (span if HAS_PAIRS[channel] else 1) + second - NO_SECOND
+
+
+@helper
+def folded(first: int, second: int, keys: int) -> int:
+    """Make one key of two. Other pairs may share it, so its list only narrows the documents down."""
+    return (first * FOLDING_FACTOR + second) % keys
 
 
 def list_keys(channel: int, numbers: Array, keys: int) -> tuple[Array, Array]:

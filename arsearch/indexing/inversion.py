@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.analysis.phrases import NONE, next_word, phrase_end
-from arsearch.analysis.pieces import KIND, SPACE, prefetch_row
+from arsearch.analysis.pieces import KIND, SPACE, STOP_WORD, prefetch_row
 from arsearch.analysis.text import BODY_SPAN, Text
 from arsearch.compute.intrinsics import prefetch
 from arsearch.compute.kernels import Array, helper, kernel
 from arsearch.compute.strings import ABSENT, Strings
-from arsearch.indexing.channels import CHANNELS, COLUMN, NO_SECOND, Source, list_number, value_range
+from arsearch.indexing.channels import CHANNELS, COLUMN, NO_SECOND, Source, folded, list_number, value_range
 from arsearch.indexing.postings import Postings, pack_postings
 from arsearch.keyphrases.learned.ranking import Chosen
 
 KEYS_AHEAD = 64
+GAP = -2  # In place of a key, for a piece that is no word.
 PROMINENCE_BITS = 8
 MAX_PROMINENCE = (1 << PROMINENCE_BITS) - 1
 # See `_prominence`.
@@ -50,6 +51,9 @@ def invert(weighted: Weighted, keyphrases: Chosen, channel: int, keys: int, room
             count = _word_values(weighted, key_of_piece, start, values, lengths)
         case Source.FIELD_WORDS:
             count = _field_values(weighted, key_of_piece, values, lengths)
+        case Source.NEIGHBOURS:
+            key_of_piece[text.table[:, KIND] < STOP_WORD] = GAP
+            count = _neighbour_values(weighted, key_of_piece, start, keys, values)
         case Source.NOUN_PHRASES:
             count = _phrase_values(weighted, key_of_piece, channel, keys, values, lengths)
         case Source.KEYPHRASES:
@@ -75,6 +79,23 @@ def _word_values(weighted: Weighted, key_of_piece: Array, origin: int, values: A
                 values[count] = origin + key * documents + document
                 count += key != ABSENT
         lengths[document] = count - before
+    return count
+
+
+@kernel
+def _neighbour_values(weighted: Weighted, key_of_piece: Array, origin: int, keys: int, values: Array) -> int:
+    text, count, documents = weighted.text, 0, len(weighted.text.first_spans) - 1
+    tokens = text.tokens
+    for document in range(documents):
+        for span in range(text.first_spans[document], text.first_spans[document + 1]):
+            previous = ABSENT
+            for position in range(text.bounds[span], (text.bounds[span + 1] - 1) * (weighted.weights[span] > 0)):
+                prefetch(key_of_piece, tokens[min(position + KEYS_AHEAD, len(tokens) - 1)])
+                key = int(key_of_piece[tokens[position]])
+                if min(key, previous) >= 0:
+                    values[count] = origin + folded(previous, key, keys) * documents + document
+                    count += 1
+                previous = previous if key == GAP else key
     return count
 
 

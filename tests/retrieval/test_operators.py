@@ -3,9 +3,10 @@ import pickle
 import random
 
 import pytest
-from corpora import WORDS
+import trees
+from corpora import GAPS, WORDS
 
-from arsearch import parse_query
+from arsearch import Document, parse_query
 from arsearch.retrieval.query.words import words_of
 
 CONTENT = [word for word in WORDS if not words_of(word)[0].is_stop and word != "عبدالله"]
@@ -137,6 +138,19 @@ def test_hits_can_be_pickled(build):
 def test_boolean_operators_bind_as_in_other_engines(typed, expected, build):
     index = build("قطار سريع", "قطار بطيء", "سفينة سريعة", "سفينة وطائرة", "دراجة")
     assert found(index, typed, strict=True) == set(expected)
+
+
+def test_a_phrase_of_stop_words_is_found_through_their_pairs(build):
+    rng, words = random.Random(8), ["في", "من", "ما", "وما", "لا", "كان", "يكون", "أن", "على", "عليه", "فلم", "كتاب"]
+    texts = ["".join(rng.choice(words) + rng.choice(GAPS) for _ in range(12)) for _ in range(60)]
+    documents = [Document(str(i), text, rng.choice(words)) for i, text in enumerate(texts)]
+    index, found = build(*documents), 0
+    for _ in range(150):
+        phrase = " ".join(rng.choices(words, k=rng.randint(2, 3)))
+        expected = {document.id for document in documents if trees.in_order(phrase)(document.text)}
+        assert {hit.id for hit in index.search(parse_query(f'"{phrase}"'), 100)} == expected, phrase
+        found += len(expected)
+    assert found > 200
 
 
 def test_stop_words_alone_are_sought_and_a_title_of_them_comes_first(build):

@@ -10,7 +10,7 @@ import numpy as np
 from arsearch.analysis.alternatives import DOUBTED, FULL, reads_as_name
 from arsearch.compute.kernels import Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings, find, hash_of, prefetch_strings
-from arsearch.indexing.channels import FORM, NO_SECOND, list_number
+from arsearch.indexing.channels import FORM, NO_SECOND, STOP_PAIR, folded, list_number
 from arsearch.indexing.postings import (
     BLOCK,
     BLOCK_BITS,
@@ -152,7 +152,10 @@ def _origin(lists: Lists, clause: Row, keys: Array) -> int:
     second = NO_SECOND if clause.second == NO_SECOND else keys[clause.second]
     if second == ABSENT and clause.second != NO_SECOND:
         return ABSENT
-    return list_number(clause.channel, keys[clause.first], second, lists.keys.size[0]) * lists.documents
+    first, count = keys[clause.first], lists.keys.size[0]
+    if clause.channel == STOP_PAIR:
+        first, second = folded(first, second, count), NO_SECOND
+    return list_number(clause.channel, first, second, count) * lists.documents
 
 
 @helper

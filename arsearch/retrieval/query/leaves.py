@@ -20,6 +20,7 @@ from arsearch.indexing.channels import (
     ROOT,
     SECOND,
     STOP,
+    STOP_PAIR,
     STOP_WORDS,
     TERM,
 )
@@ -50,6 +51,7 @@ from arsearch.retrieval.query.plan import (
     WORDS,
     Plan,
 )
+from arsearch.retrieval.query.tree import IN_ORDER
 
 ANY_PIECE = -1
 ROW = pieces.FLAGS + 1  # The columns that describe a piece.
@@ -90,6 +92,8 @@ def add_leaf(draft: Draft, plan: Plan, policy: Array, leaf: Row, tokens: Array, 
     if key != ABSENT:
         _add_key(draft, plan, leaf, key)
     progress.token, leaf.end_word = end + 1, plan.sizes[WORDS]
+    for second in range(leaf.first_word + 1, leaf.end_word if leaf.slop == IN_ORDER else 0):
+        _need_pair(draft, plan, leaf, plan.words[second - 1], plan.words[second])
     is_listed = (
         leaf.end_word == leaf.first_word + 1 and leaf.scope == SEARCHED_FIELDS and plan.sizes[NEEDS] > first_need
     )
@@ -171,6 +175,22 @@ def _add_listed(draft: Draft, plan: Plan, leaf: Row, channel: int, key: int, kin
         lists = FIELD if channel == TERM and leaf.lists == FIELD else channel
         clause = any_clause_for(draft, plan, lists, key)
     _add_choice(plan, KEY_ROW[channel], key, clause, kinds)
+
+
+@helper
+def _need_pair(draft: Draft, plan: Plan, leaf: Row, first: Row, second: Row) -> None:
+    """Two stop words of a phrase are in the list of their pair, unless one of them is there as some other word."""
+    if first.is_stop and first.is_listed and second.is_stop and second.is_listed:
+        first_choice, before, last = plan.sizes[CHOICES], ABSENT, ABSENT
+        for number in range(first.first_choice, second.end_matching):
+            choice = plan.choices[number]
+            if plan.clauses[choice.clause].channel == STOP:
+                before, last = last, choice.key
+            else:
+                _add_choice(plan, choice.row, choice.key, choice.clause, choice.kinds)
+        clause = clause_for(draft, plan, STOP_PAIR, STOP_PAIR, before, last, ABSENT)
+        _add_choice(plan, PREFIX_ROW, ABSENT, clause, STOP_WORDS)
+        _add_need(plan, leaf, first_choice)
 
 
 @helper

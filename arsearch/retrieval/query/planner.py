@@ -42,7 +42,8 @@ NO_ROOM = -1
 RESERVED = RESERVED_PIECES.length
 USUAL_BYTES, MAX_KEPT_BYTES = 512, 1 << 16
 # The most that one token can add: a key and a pair in each channel, and each alternative to match and to rank by.
-CLAUSES_PER_TOKEN, CHOICES_PER_TOKEN = 2 * (CHANNEL_COUNT + MAX_ALTERNATIVES), MAX_ALTERNATIVES + 2
+# A stop word's choices come again in the needs of its pairs.
+CLAUSES_PER_TOKEN, CHOICES_PER_TOKEN = 2 * (CHANNEL_COUNT + MAX_ALTERNATIVES), 3 * (MAX_ALTERNATIVES + 2)
 _WORDS_ONLY = pack_leaf(*Leaf(IS_LOOSE | ENDS_QUERY, FORM))
 _NO_POLICY = np.zeros(CHANNEL_COUNT, tables.POLICY)
 
@@ -81,7 +82,7 @@ class Planner:
             leaves=np.empty(size, tables.LEAF),
             words=np.empty(tokens, tables.WORD),
             choices=np.empty(CHOICES_PER_TOKEN * tokens, tables.CHOICE),
-            needs=np.empty(tokens, tables.NEED),
+            needs=np.empty(2 * tokens, tables.NEED),
             clauses=np.empty(CLAUSES_PER_TOKEN * tokens, tables.CLAUSE),
             sizes=np.zeros(CLAUSES + 1, np.int64),
             keys=keys,
