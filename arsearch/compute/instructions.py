@@ -1,7 +1,7 @@
 """Compile `intrinsics.py`: each function here writes LLVM's instructions for its namesake there."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -25,8 +25,10 @@ def teach_numba(options: dict[str, Any]) -> None:
     _teach(intrinsics.agreeing, _agreeing, types.int64, options)
     if _permutation():
         _teach(intrinsics.unpack_lanes, _unpack_lanes, types.void, options)
+        _teach(intrinsics.count_packed, _count_packed, types.int64, options)
     else:
-        extending.register_jitable(**options)(intrinsics.unpack_lanes)
+        for function in (intrinsics.packed_at, intrinsics.unpack_lanes, intrinsics.count_packed):
+            extending.register_jitable(**options)(function)
 
 
 def _teach(function: Callable[..., Any], write: Callable[..., Any], result: Any, options: dict[str, Any]) -> None:
@@ -86,6 +88,21 @@ def _agreeing(builder: Any, lanes: Any, mask: Any, bits: Any) -> Any:
 
 
 def _unpack_lanes(builder: Any, data: Any, start: Any, width: Any, base: Any, lanes: Any) -> None:
+    for first, values in _unpacked(builder, data, start, width):
+        total = builder.add(values, _repeated(builder, base, values.type))
+        builder.store(total, _address(builder, lanes, INT64(first), values.type), 4)
+
+
+def _count_packed(builder: Any, data: Any, start: Any, width: Any, most: Any) -> Any:
+    count = INT64(0)
+    for _, values in _unpacked(builder, data, start, width):
+        flags = builder.icmp_unsigned("<=", values, _repeated(builder, most, values.type))
+        bits = builder.zext(builder.bitcast(flags, ir.IntType(values.type.count)), INT64)
+        count = builder.add(count, builder.ctpop(bits))
+    return count
+
+
+def _unpacked(builder: Any, data: Any, start: Any, width: Any) -> Iterator[tuple[int, Any]]:
     """Each lane picks the two words that its integer may span, and shifts them as one."""
     count, name = _permutation() or (0, "")
     kind = ir.VectorType(INT32, count)
@@ -98,10 +115,7 @@ def _unpack_lanes(builder: Any, data: Any, start: Any, width: Any, base: Any, la
         at = builder.add(start, builder.mul(width, INT64(first // 8)))
         loads = (builder.load(_address(builder, data, builder.add(at, INT64(skip)), kind), align=1) for skip in (4, 0))
         high, low = (builder.call(permute, [loaded, words]) for loaded in loads)
-        values = builder.and_(builder.call(shift, [high, low, positions]), mask)
-        builder.store(
-            builder.add(values, _repeated(builder, base, kind)), _address(builder, lanes, INT64(first), kind), 4
-        )
+        yield first, builder.and_(builder.call(shift, [high, low, positions]), mask)
 
 
 def _address(builder: Any, array: Any, index: Any, kind: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 LANES = 64  # Elements that a vector operation takes. It returns a bit for each, so use that only as a set of bits.
-WIDEST_LANE = 30
+LANE_BITS, WIDEST_LANE = LANES.bit_length() - 1, 30
 # `unpack_lanes` may read this many bytes from where it starts, so every packed array has as many to spare.
 SPARE_BYTES = LANES * 5
 
@@ -40,10 +40,23 @@ def eight_bytes(data: Any, start: int) -> int:
     return int.from_bytes(data[start : start + 8], "little", signed=True)
 
 
+def packed_at(data: Any, start: int, width: int, i: int) -> int:
+    """Return the i-th of the integers, up to WIDEST_LANE bits wide, that are packed from a byte on."""
+    return (eight_bytes(data, start + (i * width >> 3)) >> (i * width & 7)) & ((1 << width) - 1)
+
+
 def unpack_lanes(data: Any, start: int, width: int, base: int, lanes: Any) -> None:
-    """Fill the lanes (int32) with `base` plus each of the integers that are packed from a byte on."""
+    """Fill the lanes (int32) with `base` plus each of such integers."""
     for i in range(LANES):
-        lanes[i] = base + ((eight_bytes(data, start + (i * width >> 3)) >> (i * width & 7)) & ((1 << width) - 1))
+        lanes[i] = base + packed_at(data, start, width, i)
+
+
+def count_packed(data: Any, start: int, width: int, most: int) -> int:
+    """Of LANES such integers in increasing order, return how many are at most a value (int32). The first must be."""
+    last = 0
+    for bit in range(LANE_BITS - 1, -1, -1):
+        last += (1 << bit) * (packed_at(data, start, width, last + (1 << bit)) <= most)
+    return last + 1
 
 
 def at_least(array: Any, start: int, least: int) -> int:

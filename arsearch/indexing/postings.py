@@ -16,10 +16,10 @@ from typing import NamedTuple
 import numpy as np
 
 from arsearch.compute.bits import WIDEST_UNALIGNED, bit_length, read_bits, write_all
-from arsearch.compute.intrinsics import LANES, SPARE_BYTES, WIDEST_LANE, prefetch, unpack_lanes
+from arsearch.compute.intrinsics import LANE_BITS, LANES, SPARE_BYTES, WIDEST_LANE, count_packed, prefetch, unpack_lanes
 from arsearch.compute.kernels import Array, expect, helper, interpret, kernel
 
-BLOCK, BLOCK_BITS = LANES, LANES.bit_length() - 1
+BLOCK, BLOCK_BITS = LANES, LANE_BITS
 END = 2**63 - 1
 BY_REPEATS = np.zeros(0, np.int32)
 # A layout holds, from its high bits down: position in bits, offset width, tf width.
@@ -227,6 +227,9 @@ def count_up_to(postings: Postings, values: Array, out: Array) -> None:
 def last_posting(postings: Postings, value: int, block: int) -> int:
     """Return the block's last posting that is at or below the value, as its first is."""
     layout, offset = postings.layouts[block], value - postings.firsts[block]
+    position, width, _ = _unpacked(layout)
+    if width <= WIDEST_LANE:
+        return block * BLOCK + count_packed(postings.data, position >> 3, width, min(offset, 1 << WIDEST_LANE)) - 1
     i = 0
     for bit in range(BLOCK_BITS - 1, -1, -1):
         i += (1 << bit) * (offset_in(postings.data, layout, i + (1 << bit)) <= offset)

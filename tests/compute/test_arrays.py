@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arsearch.compute.bits import pack, unpack
-from arsearch.compute.intrinsics import LANES, WIDEST_LANE, agreeing, at_least, lanes_of, unpack_lanes
+from arsearch.compute.intrinsics import LANES, WIDEST_LANE, agreeing, at_least, count_packed, lanes_of, unpack_lanes
 from arsearch.compute.kernels import kernel, pinned
 from arsearch.compute.sets import count_flagged, flagged
 from arsearch.compute.strings import ABSENT, Strings
@@ -71,6 +71,18 @@ def test_vector_instructions_do_what_numpy_does(width, both_ways):
     flags = [[bits >> i & 1 for i in range(LANES)] for bits in use_lanes(data, width, lanes, tags, 130)]
     assert lanes.tolist() == (values[24:] - 5).tolist()
     assert flags == [(data[7 : 7 + LANES] >= 130).tolist(), (tags & 6 == 2).tolist()]
+
+
+@kernel
+def counting(data, width, most):
+    return count_packed(data, 0, width, most)
+
+
+@pytest.mark.parametrize("width", range(WIDEST_LANE + 1))
+def test_counting_packed_integers_does_what_numpy_does(width, both_ways):
+    values = np.sort(np.random.default_rng(width).integers(0, 1 << width, LANES, dtype=np.int32))
+    data, limits = pack(values, width), [*values.tolist(), *(values + 1).tolist()]
+    assert [counting(data, width, most) for most in limits] == values.searchsorted(limits, "right").tolist()
 
 
 finding = kernel(find_all)
