@@ -222,6 +222,7 @@ class SegmentBuilder:
         return [parts[channel] for channel in self.channels], lengths
 
     def _stored_text(self, text: Text, field_of: Array) -> StoredText:
+        field_width = int(field_of.max()).bit_length()
         return StoredText(
             pieces=self.vocabulary.pieces.trimmed(keep_slots=False),
             kinds=text.table[:, pieces.KIND].astype(np.int8),
@@ -230,7 +231,8 @@ class SegmentBuilder:
             tokens=pack(text.tokens, token_width(len(text.table))),
             bounds=text.bounds,
             first_spans=text.first_spans,
-            field_of=field_of,
+            span_fields=pack(field_of, field_width),
+            field_width=np.array([field_width]),
         )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from arsearch.analysis import pieces
 from arsearch.analysis.text import OTHER_SPANS
 from arsearch.compute.arrayfile import ArrayFile
+from arsearch.compute.intrinsics import SPARE_BYTES
 from arsearch.compute.strings import Strings
 from arsearch.indexing import postings
 from arsearch.indexing.lengths import Lengths
@@ -29,7 +30,8 @@ def read_contents(file: ArrayFile) -> Contents:
         tokens=np.pad(file.array("segment.text.tokens").view(np.uint8), (0, 8)),
         bounds=bounds,
         first_spans=first_spans,
-        field_of=np.arange(len(bounds) - 1, dtype=np.int32) % OTHER_SPANS,
+        span_fields=np.full(len(bounds) // 8 + SPARE_BYTES, 0b10101010, np.uint8),  # The two take turns.
+        field_width=np.ones(1, np.int64),
     )
     return Contents(
         text=text,

@@ -42,7 +42,8 @@ class StoredText(NamedTuple):
     tokens: Array  # uint8: piece numbers, packed at the width of the largest
     bounds: Array  # int32, as in `analysis.text.Text`
     first_spans: Array  # int32, likewise
-    field_of: Array  # int32: each span's number in `Contents.fields`
+    span_fields: Array  # uint8: each span's number in `Contents.fields`, packed
+    field_width: Array  # int64[1]
 
 
 class Contents(NamedTuple):
@@ -157,7 +158,7 @@ class Segment(Memo):
         tokens = unpack(text.tokens, self.width, bounds.item(0), bounds.item(-1))
         if self.is_searched.all():
             return tokens
-        return tokens[np.repeat(self.is_searched[text.field_of[own.start : own.stop]], np.diff(bounds))]
+        return tokens[np.repeat(self.is_searched[self.fields_of(own)], np.diff(bounds))]
 
     def searched_texts(self, document: int) -> list[str]:
         """Return the text of each of a document's searched spans."""
@@ -206,8 +207,12 @@ class Segment(Memo):
             for phrase, piece in zip(self.render(tokens)[:-1], openings, strict=True)
         ]
 
+    def fields_of(self, spans: range) -> Array:
+        text = self.unchecked_text
+        return unpack(text.span_fields, text.field_width.item(), spans.start, spans.stop)
+
     def field_of(self, span: int) -> str:
-        return self.field_names[self.unchecked_text.field_of.item(span)]
+        return self.field_names[self.fields_of(range(span, span + 1)).item()]
 
     @cached_property
     def field_names(self) -> list[str]:
@@ -258,6 +263,11 @@ class Segment(Memo):
 @helper
 def piece_at(text: StoredText, width: int, position: int) -> int:
     return read_bits(text.tokens, position * width, width)
+
+
+@helper
+def field_at(text: StoredText, span: int) -> int:
+    return read_bits(text.span_fields, span * text.field_width[0], text.field_width[0])
 
 
 @helper

@@ -15,7 +15,7 @@ from arsearch.compute.kernels import Array, expect, kernel
 from arsearch.compute.sets import distinct
 from arsearch.compute.strings import ABSENT
 from arsearch.indexing.channels import FORM, NO_CHANNEL, TERM, level_among
-from arsearch.indexing.segment import Segment, StoredText, piece_at
+from arsearch.indexing.segment import Segment, StoredText, field_at, piece_at
 from arsearch.indexing.snapshot import Part
 from arsearch.keyphrases.surface import without_marks
 from arsearch.retrieval.matching.computed import tally
@@ -140,5 +140,5 @@ def _wordlist(segment: Segment) -> Wordlist:
 def _count_pieces(text: StoredText, width: int, is_searched: Array, documents: Array, counts: Array) -> None:
     for document in documents:
         for span in range(text.first_spans[document], text.first_spans[document + 1]):
-            for position in range(text.bounds[span], text.bounds[span + is_searched[text.field_of[span]]]):
+            for position in range(text.bounds[span], text.bounds[span + is_searched[field_at(text, span)]]):
                 counts[piece_at(text, width, position)] += 1

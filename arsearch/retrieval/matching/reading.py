@@ -15,7 +15,7 @@ from arsearch.compute.intrinsics import LANES, agreeing, lanes_of, lowest_bit, p
 from arsearch.compute.kernels import Array, Row, expect, helper, kernel, mode
 from arsearch.compute.strings import ABSENT, Strings
 from arsearch.indexing.channels import KEY_ROW, ROOT
-from arsearch.indexing.segment import Segment, StoredText, piece_at
+from arsearch.indexing.segment import Segment, StoredText, field_at, piece_at
 from arsearch.retrieval.fields import Field
 from arsearch.retrieval.matching.lists import Places
 from arsearch.retrieval.matching.prefixes import starts_with
@@ -107,7 +107,7 @@ def _count_wanted(reader: Reader, is_wanted: Array, documents: Array, counts: Ar
         _fetch_ahead(reader, documents, i)
         count = 0
         for span in range(text.first_spans[documents[i]], text.first_spans[documents[i] + 1]):
-            for position in range(text.bounds[span], text.bounds[span + 1] * reader.scopes[text.field_of[span]]):
+            for position in range(text.bounds[span], text.bounds[span + 1] * reader.scopes[field_at(text, span)]):
                 count += is_wanted[piece_at(text, reader.width, position)]
         counts[documents[i]] = min(count, MAX_COUNT)
 
@@ -144,7 +144,7 @@ def _read(reader: Reader, plan: Plan, number: int, documents: Array, wanted: int
 
 @helper
 def is_in_scope(reader: Reader, leaf: Row, span: int) -> bool:
-    return reader.scopes[leaf.scope * reader.fields + reader.text.field_of[span]]
+    return reader.scopes[leaf.scope * reader.fields + field_at(reader.text, span)]
 
 
 @helper
@@ -155,7 +155,7 @@ def _fetch_ahead(reader: Reader, documents: Array, i: int) -> None:
         prefetch(text.first_spans, documents[i + 3 * AHEAD])
     if 0 <= i + 2 * AHEAD < len(documents):
         prefetch(text.bounds, text.first_spans[documents[i + 2 * AHEAD]])
-        prefetch(text.field_of, text.first_spans[documents[i + 2 * AHEAD]])
+        prefetch(text.span_fields, (text.first_spans[documents[i + 2 * AHEAD]] * text.field_width[0]) >> 3)
     if 0 <= i + AHEAD < len(documents):
         start = (text.bounds[text.first_spans[documents[i + AHEAD]]] * reader.width) >> 3
         for line in range(4):

@@ -33,7 +33,7 @@ def _reading(request: Request, document: int) -> str:
     part, number = request.engine.locate(document)
     segment = request.engine.segments[part]
     texts = segment.searched_texts(number)
-    has_title = segment.is_searched[segment.text.field_of[segment.spans_of(number)[TITLE_SPAN]]]
+    has_title = segment.is_searched[segment.fields_of(segment.spans_of(number))[TITLE_SPAN]]
     title, rest = (texts[0] if has_title else "").split()[:TITLE_WORDS], " ".join(texts[int(has_title) :])
     words = rest.split(maxsplit=PASSAGE_WORDS)
     if len(words) > PASSAGE_WORDS:
