@@ -35,7 +35,7 @@ from arsearch.retrieval.results.hits import Hit, Hits
 from arsearch.retrieval.results.sorting import Sort
 from arsearch.retrieval.searcher import USUAL, Options, Searcher
 
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 # A first run that opens an index compiles these packages' kernels first, the slowest to compile at the head.
 SEARCHING = "arsearch.retrieval.query", "arsearch.retrieval.ranking.engine:_rank", "arsearch.retrieval"
 
@@ -287,7 +287,7 @@ class Index:
         """Let go of the files. Each is unmapped once no hit refers to it."""
         self._snapshot = self._searcher = None
 
-    def __enter__(self) -> "Index":
+    def __enter__(self) -> Index:
         return self
 
     def __exit__(

@@ -39,7 +39,7 @@ class Sample(NamedTuple):
     ids: dict[str, str]  # A document that each query finds.
 
     @classmethod
-    def of(cls, corpus: Path, size: int, folder: Path) -> "Sample":
+    def of(cls, corpus: Path, size: int, folder: Path) -> Sample:
         own, path = folder / f"{size}.jsonl", folder / f"index-{size}"
         with own.open("w", encoding="utf-8") as file:
             for number, (name, text) in enumerate(itertools.islice(read(corpus), size)):

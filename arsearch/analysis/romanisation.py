@@ -11,7 +11,7 @@ from importlib.resources import files
 
 import numpy as np
 
-Choices = dict[str, float]  # Folded Arabic letters, and their cost in nats.
+type Choices = dict[str, float]  # Folded Arabic letters, and their cost in nats.
 MAX_SPELLINGS, MAX_LETTERS = 600, 24
 
 _LETTERS = r"(?:[a-z2357'`‘’ʿʾʻʼ\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff])+"

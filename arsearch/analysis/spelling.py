@@ -60,7 +60,7 @@ class Scratch(NamedTuple):
     known_keys: Array  # int32: for each of `Lexicon.texts` that has been met, its key + 1; empty if keys do not last
 
     @classmethod
-    def new(cls, texts: int = 0) -> "Scratch":
+    def new(cls, texts: int = 0) -> Scratch:
         letters, spare = np.zeros(MAX_LETTERS, np.int32), np.zeros(4 * MAX_LETTERS, np.int32)
         readings, key = np.zeros((2 * MAX_READINGS, 4), np.int32), np.zeros(KEYS_PER_PIECE * MAX_KEY_BYTES, np.uint8)
         staged, row = np.zeros((KEYS_PER_PIECE, 2), np.int32), np.zeros(COLUMNS, np.int32)

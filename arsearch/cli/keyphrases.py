@@ -196,9 +196,9 @@ def _systems(methods: Sequence[str], experiments: Sequence[str]) -> list[benchma
         if not (package := benchmark.missing_package(method)):
             systems.append(benchmark.System(method, {}))
         elif methods:
-            raise InputError(f"{method} needs {package}: run pip install {package}")
+            raise InputError(f"{method} needs {package}: run {benchmark.INSTALLERS[package]}")
         else:
-            note(f"Left out {method}, which needs: pip install {package}")
+            note(f"Left out {method}, which needs {package}: run {benchmark.INSTALLERS[package]}")
     chosen = benchmark.EXPERIMENTS if "all" in experiments else experiments
     return systems + [system for name in chosen for system in benchmark.EXPERIMENTS[name]]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -11,7 +11,6 @@ from arsearch.errors import InputError
 from arsearch.indexing.units import UNITS, VECTOR, parse_units
 from arsearch.sources.encodings import codec_name
 
-F = TypeVar("F", bound=Callable[..., Any])
 DEFAULT_INDEX = "indexes/default"
 
 
@@ -91,7 +90,7 @@ _READING_OPTIONS = {
 READING_NAMES = tuple(_READING_OPTIONS)
 
 
-def field_options(command: F) -> F:
+def field_options[F: Callable[..., Any]](command: F) -> F:
     """Add the options that say how to read files, each under its name in `ReadOptions`."""
     for option in reversed(_READING_OPTIONS.values()):
         command = option(command)

@@ -19,7 +19,7 @@ _lock = threading.Lock()
 
 
 @functools.cache
-def _display() -> "Progress":
+def _display() -> Progress:
     from rich import progress
     from rich.console import Console
 

@@ -6,13 +6,12 @@ import platform
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from arsearch.compute.mapping import release_pages
 from arsearch.errors import ArsearchError, ClusterError, import_extra
 from arsearch.indexing.manifest import FORMAT, analyser_fingerprint
 
-R = TypeVar("R")
 CONNECT_SECONDS, ANSWER_SECONDS = 5, 30
 # While no worker is busy, calls are handed out anew after the first of these, and fail after the second.
 RESUBMIT_SECONDS, WORKER_SECONDS = 3, 30
@@ -35,7 +34,7 @@ class Cluster:
     def threads(self) -> int:
         return max(sum(self._client.nthreads(callback_timeout=ANSWER_SECONDS).values()), 1)
 
-    def map(
+    def map[R](
         self, function: Callable[..., R], calls: Iterable[Sequence[Any]], on_result: Callable[[R], object] | None = None
     ) -> list[R]:
         """Call the function with each list of arguments. Dask runs a call again if its worker dies."""

@@ -90,7 +90,7 @@ class Workers:
                 self._turn.acquire(timeout=0)
         except filelock.Timeout:
             return False
-        except (OSError, NotImplementedError):
+        except OSError, NotImplementedError:
             pass  # The cache cannot be written, or locked.
         return True
 

@@ -14,7 +14,7 @@ import struct
 import zlib
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar, cast
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import orjson
@@ -23,7 +23,6 @@ import xxhash
 from arsearch.compute.kernels import Array
 from arsearch.compute.mapping import map_file
 
-T = TypeVar("T")
 PREAMBLE = struct.Struct("<II")
 ALIGNMENT = 64
 CHECKSUMS, STRETCH, LARGE = "checksums", 1 << 16, 1 << 22
@@ -50,7 +49,7 @@ def write_arrays(file: BinaryIO, contents: Mapping[str, Any]) -> str:
     return checksum.hexdigest()
 
 
-def _write(file: BinaryIO, data: bytes | memoryview, checksum: "xxhash.xxh3_64 | _Checksums") -> None:
+def _write(file: BinaryIO, data: bytes | memoryview, checksum: xxhash.xxh3_64 | _Checksums) -> None:
     for part in (data, bytes(_aligned(len(data)) - len(data))):
         file.write(part)
         checksum.update(part)
@@ -153,7 +152,7 @@ class ArrayFile:
             self.verify(array)
         return array
 
-    def load(self, name: str, kind: type[T], unchecked: Container[str] = ()) -> T:
+    def load[T](self, name: str, kind: type[T], unchecked: Container[str] = ()) -> T:
         """Rebuild an array, or a named tuple of them. For the fields named `unchecked`, see `array`."""
         if not hasattr(kind, "_fields"):
             return cast(T, self.array(name))

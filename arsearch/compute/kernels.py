@@ -11,6 +11,7 @@ within 63 bits, every index at 0 or more and all real arithmetic in float64, and
 """
 
 import atexit
+import ctypes
 import functools
 import gc
 import os
@@ -19,18 +20,15 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
 from arsearch.compute import cache, compiler
 from arsearch.compute.recipes import Recipe
 
-Array = np.ndarray[Any, Any]
-Row = Any  # An element of an array of records. In a kernel its fields are attributes.
-P = ParamSpec("P")
-R = TypeVar("R")
-F = TypeVar("F", bound=Callable[..., Any])
+type Array = np.ndarray[Any, Any]
+type Row = Any  # An element of an array of records. In a kernel its fields are attributes.
 
 LOAD_SECONDS = 0.25
 FIRST_COMPILE_SECONDS = 4.0
@@ -115,13 +113,13 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def helper(function: F) -> F:
+def helper[F: Callable[..., Any]](function: F) -> F:
     """Mark a function that kernels call."""
     compiler.unregistered_helpers.append(function)
     return function
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """A function that Python calls, and that runs interpreted or compiled."""
 
     def __init__(self, function: Callable[P, R]) -> None:
@@ -167,7 +165,7 @@ def _machine_code(recipe: Recipe) -> Callable[..., Any]:
     return function if code is None else compiler.load(code)
 
 
-def _checked(code: Callable[..., R], recipe: Recipe) -> Callable[..., R]:
+def _checked[R](code: Callable[..., R], recipe: Recipe) -> Callable[..., R]:
     """Machine code takes its arguments' types on trust. Tests, which check bounds, check those too."""
 
     def call(*args: Any) -> R:
@@ -178,7 +176,7 @@ def _checked(code: Callable[..., R], recipe: Recipe) -> Callable[..., R]:
     return call
 
 
-def interpret(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+def interpret[**P, R](function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Call a helper from Python. Given numpy arrays directly, its narrow integers would wrap."""
     run: Callable[..., R] = function
     return run(*map(_interpretable, args), **kwargs)
@@ -200,4 +198,8 @@ def _as_structures(records: Array) -> Any:
     return kind.from_buffer(records)
 
 
-_structure_for: Callable[[np.dtype[Any]], Any] = functools.cache(lambda dtype: np.ctypeslib.as_ctypes_type(dtype))
+@functools.cache
+def _structure_for(dtype: np.dtype[Any]) -> Any:
+    """Records are aligned as C aligns them. numpy's own conversion packs them, in a way that Python deprecates."""
+    fields = [(name, np.ctypeslib.as_ctypes_type(dtype[name])) for name in dtype.names or ()]
+    return type("Record", (ctypes.Structure,), {"_fields_": fields})

@@ -1,9 +1,8 @@
 """Let an immutable object keep what is derived from it, for as long as it lives."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-T = TypeVar("T")
 # For each function. Its arguments may come from users, as the bounds of a filter do.
 MAX_RESULTS = 64
 
@@ -12,7 +11,7 @@ class Memo:
     def __init__(self) -> None:
         self._results: dict[Callable[..., Any], dict[tuple[Hashable, ...], Any]] = {}
 
-    def derived(self: Self, function: Callable[..., T], *args: Hashable) -> T:
+    def derived[T](self: Self, function: Callable[..., T], *args: Hashable) -> T:
         """Return `function(self, *args)`. Two threads may both compute it, and then either result serves."""
         try:
             return self._results[function][args]

@@ -14,7 +14,7 @@ def can_start_python() -> bool:
 
 def start_python(
     code: str, settings: Mapping[str, str], arguments: Sequence[str] = (), *, ignores_ctrl_c: bool = False
-) -> "subprocess.Popen[bytes]":
+) -> subprocess.Popen[bytes]:
     """Run some code, with `settings` added to this process's environment."""
     return subprocess.Popen(
         [sys.executable, "-P", "-c", code, *arguments],

@@ -14,7 +14,7 @@ import xxhash
 # A number's type is its dtype's name, and an array's is like `int32[2]`, with its dimensions. A table of
 # records has their fields in place of the name, as in `at:int64,weight:float64[1]`.
 # A tuple's is its class, and then its members' types.
-Kind = str | tuple[Any, ...]
+type Kind = str | tuple[Any, ...]
 
 
 class Recipe(NamedTuple):
@@ -22,11 +22,11 @@ class Recipe(NamedTuple):
     kinds: tuple[Kind, ...]
 
     @classmethod
-    def of(cls, function: Callable[..., Any], args: tuple[Any, ...]) -> "Recipe":
+    def of(cls, function: Callable[..., Any], args: tuple[Any, ...]) -> Recipe:
         return cls(function, tuple(map(_kind_of, args)))
 
     @classmethod
-    def parse(cls, line: bytes) -> "Recipe":
+    def parse(cls, line: bytes) -> Recipe:
         """Import what a line names."""
         name, *kinds = orjson.loads(line)
         return cls(inspect.unwrap(pkgutil.resolve_name(name)), tuple(map(_parsed_kind, kinds)))

@@ -25,7 +25,7 @@ class Strings(NamedTuple):
     size: Array  # int64[1]: the number of strings, in an array so that a kernel can change it
 
     @classmethod
-    def of(cls, items: Sequence[bytes]) -> "Strings":
+    def of(cls, items: Sequence[bytes]) -> Strings:
         """Store the items as they are, repeats included, without a hash table."""
         offsets = np.zeros(len(items) + 1, np.int32)
         np.cumsum(np.fromiter(map(len, items), np.int32, len(items)), out=offsets[1:])
@@ -33,7 +33,7 @@ class Strings(NamedTuple):
         return cls(data, offsets, np.zeros(0, np.int32), np.array([len(items)]))
 
     @classmethod
-    def joined(cls, tables: Sequence["Strings"], offset_type: type = np.int32) -> "Strings":
+    def joined(cls, tables: Sequence[Strings], offset_type: type = np.int32) -> Strings:
         """Put tables without spare room one after another, without a hash table."""
         starts = itertools.accumulate((len(table.data) for table in tables), initial=0)
         ends = (
@@ -46,7 +46,7 @@ class Strings(NamedTuple):
         return cls(data, offsets, np.zeros(0, np.int32), np.array([len(offsets) - 1]))
 
     @classmethod
-    def with_room(cls, strings: int, size: int) -> "Strings":
+    def with_room(cls, strings: int, size: int) -> Strings:
         """Return an empty table that can take this many strings and bytes."""
         slots = np.zeros(_slots_for(strings), np.int32)
         return cls(np.empty(size, np.uint8), np.zeros(strings + 1, np.int32), slots, np.zeros(1, np.int64))
@@ -55,7 +55,7 @@ class Strings(NamedTuple):
     def length(self) -> int:
         return int(self.size[0])
 
-    def reserved(self, strings: int, size: int) -> "Strings":
+    def reserved(self, strings: int, size: int) -> Strings:
         """Return this table, or a larger copy, with room for that many more strings and bytes."""
         length = self.length
         data = grown(self.data, int(self.offsets[length]) + size)
@@ -63,14 +63,14 @@ class Strings(NamedTuple):
         table = Strings(data, offsets, self.slots, self.size)
         return table if len(self.slots) >= _slots_for(length + strings) else table.searchable(strings)
 
-    def searchable(self, room: int = 0) -> "Strings":
+    def searchable(self, room: int = 0) -> Strings:
         """Return the table with a new hash table. Of equal strings, the last is found."""
         expect(self.length * 3e-6)
         table = self._replace(slots=np.zeros(_slots_for(self.length + room), np.int32))
         _fill_slots(table)
         return table
 
-    def trimmed(self, keep_slots: bool = True) -> "Strings":
+    def trimmed(self, keep_slots: bool = True) -> Strings:
         """Return a view without the spare room, which strings added later do not change."""
         offsets = self.offsets[: self.length + 1]
         return Strings(self.data[: offsets[-1]], offsets, self.slots[: None if keep_slots else 0], self.size.copy())
@@ -98,7 +98,7 @@ class Strings(NamedTuple):
         data[ends - 1] = ord("\n")
         return data.tobytes().decode()
 
-    def numbers_of(self, others: "Strings") -> Array:
+    def numbers_of(self, others: Strings) -> Array:
         """Return the number here of each of the other strings, or ABSENT."""
         expect(others.length * 3e-6)
         numbers = np.empty(others.length, np.int32)
@@ -108,7 +108,7 @@ class Strings(NamedTuple):
     def numbers_of_texts(self, texts: Iterable[str]) -> Array:
         return self.numbers_of(Strings.of([text.encode() for text in texts]))
 
-    def add_all(self, others: "Strings") -> tuple["Strings", Array]:
+    def add_all(self, others: Strings) -> tuple[Strings, Array]:
         """Add the other strings that are new; return the table and each one's number."""
         expect(others.length * 4e-6)
         table = self.reserved(others.length, int(others.offsets[others.length]))

@@ -3,19 +3,16 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from arsearch.compute.kernels import mode
-from arsearch.compute.machine import cores as cores
+from arsearch.compute.machine import cores
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def parallel_map(function: Callable[[T], R], items: Sequence[T], limit: int | None = None) -> list[R]:
+def parallel_map[T, R](function: Callable[[T], R], items: Sequence[T], limit: int | None = None) -> list[R]:
     """Map in order, on as many threads as help, and at most `limit`."""
     threads = min(cores(), len(items), limit or len(items))
     if threads < 2 or not mode.compiled:
@@ -26,7 +23,7 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T], limit: int | No
         return list(pool.map(function, items))
 
 
-def feed(consume: Callable[[T], None], items: Iterable[T], backlog: int = 8) -> None:
+def feed[T](consume: Callable[[T], None], items: Iterable[T], backlog: int = 8) -> None:
     """Consume items in order on another thread, while this one produces up to `backlog` more."""
     iterator = iter(items)
     first = list(itertools.islice(iterator, 2))

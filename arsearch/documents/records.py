@@ -8,7 +8,7 @@ from arsearch.documents.names import NONE_CHOSEN, Chosen, find_roles
 from arsearch.documents.values import as_plain, is_missing
 from arsearch.errors import InputError
 
-DocumentLike = Document | Mapping[str, Any]
+type DocumentLike = Document | Mapping[str, Any]
 
 
 def as_document(item: DocumentLike) -> Document:

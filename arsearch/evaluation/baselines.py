@@ -8,7 +8,7 @@ from functools import partial
 from arsearch.errors import import_extra
 
 NGRAMS, NGRAM_LETTERS = "ngrams", 4
-WordTerms = Callable[[str], Sequence[str]]
+type WordTerms = Callable[[str], Sequence[str]]
 
 # Larkey, Ballesteros and Connell's affixes. Each must leave two letters, and the conjunction three.
 _LIGHT10_PREFIXES = re.compile("(?:و(?=...))?(?:(?:ال|وال|بال|كال|فال|لل)(?=..))?")

@@ -40,7 +40,7 @@ def sorted_differences(differences: Array, measure: str) -> str:
     # Bars of one height are drawn as one, which keeps the page small for thousands of queries.
     heights, counts = np.unique(np.round(differences / reach, 3) * reach, return_counts=True)
     stops, paths = counts[::-1].cumsum(), {"gain": "", "loss": ""}
-    for height, start, stop in zip(heights[::-1], stops - counts[::-1], stops, strict=True):
+    for height, start, stop in zip(heights[::-1], (stops - counts[::-1]).tolist(), stops.tolist(), strict=True):
         if height:
             paths["gain" if height > 0 else "loss"] += (
                 f"M{x(start):.1f} {y(0):.1f}V{y(height):.1f}H{x(stop):.1f}V{y(0):.1f}"

@@ -27,7 +27,7 @@ from arsearch.sources.formats import format_of_name
 from arsearch.sources.passages import cut_passages
 
 # Given a step's description and size, yields a function to call with each further amount done.
-Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], object]]]
+type Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], object]]]
 
 
 def no_progress(description: str, total: int | None) -> AbstractContextManager[Callable[[int], object]]:

@@ -12,7 +12,7 @@ from arsearch.evaluation.rows import id_text
 from arsearch.evaluation.runs import trec_id
 
 # For each piece, the ids of what it was cut from, nearest first: a passage's page, and then its book.
-Ancestors = Mapping[str, Sequence[str]]
+type Ancestors = Mapping[str, Sequence[str]]
 
 
 def ancestors_of(document: Document) -> list[str]:

@@ -20,7 +20,7 @@ from arsearch.meaning.embedder import EmbedChoice
 from arsearch.meaning.reranker import RerankChoice
 from arsearch.retrieval.ranking.rankings import DEFAULT_MODEL
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 TIMED_DEPTH = 10  # The hits asked of a query that is timed.
 
 
@@ -78,7 +78,7 @@ class Design:
     def _functions(self) -> dict[str, TermsFunction]:
         return name_functions(self._given + self._given_baseline)[1]
 
-    def with_baseline(self, baseline: str) -> "Design":
+    def with_baseline(self, baseline: str) -> Design:
         return replace(self, systems=self._given, baseline=baseline)
 
     def embedding(self, given: EmbedChoice, has_index: bool) -> EmbedChoice:

@@ -9,7 +9,7 @@ import numpy as np
 from arsearch.errors import InputError
 from arsearch.evaluation.systems import System
 from arsearch.index import Index
-from arsearch.indexing.channels import NO_SECOND, PHRASE, SECOND, pair_channels, value_range
+from arsearch.indexing.channels import NO_SECOND, PHRASE, SECOND, STOP_PAIR, pair_channels, value_range
 from arsearch.indexing.postings import BLOCK, END, pack_postings, stored_bytes
 from arsearch.indexing.units import VECTOR
 from arsearch.meaning.reranker import RerankChoice, Reranker
@@ -20,7 +20,7 @@ from arsearch.retrieval.rescoring.nearness import without_vectors
 from arsearch.retrieval.searcher import Options
 
 # Scores, and the numbers of their documents.
-Ranked = tuple[list[float], list[int]]
+type Ranked = tuple[list[float], list[int]]
 
 
 def ids_by_number(index: Index) -> list[str | None]:
@@ -122,8 +122,9 @@ class IndexRanker:
             for channel in self._prepared.ranking.channels
         ]
         vocabulary, size = map(sum, zip(*sizes, strict=True))
-        if self._prepared.ranking.is_default and SECOND in self._engine.indexed:
-            size += _channel_bytes(self._engine, SECOND)  # It has no weight, but its lists stand in for lemmas'.
+        if self._prepared.ranking.is_default:
+            # These have no weight, but the default search reads them.
+            size += sum(_channel_bytes(self._engine, own) for own in (SECOND, STOP_PAIR) if own in self._engine.indexed)
         return {"vocabulary": vocabulary, "bytes": size + vector_bytes}
 
 

@@ -22,7 +22,7 @@ from arsearch.sources.streams import Source, open_source
 from arsearch.sources.tables import HEADER_SEARCH_ROWS
 
 # Grades by query and document. Ids are spelled as in a TREC run.
-Judgments = dict[str, dict[str, int]]
+type Judgments = dict[str, dict[str, int]]
 
 _COLUMN_NAMES = (
     f"{QUERY_ID_NAMES} query topic الاستعلام السؤال",

@@ -83,7 +83,7 @@ def _lines(row: list[Any], widths: list[float]) -> int:
 
 def _float(table: Table, widths: list[float], size: str, caption: str) -> Iterator[str]:
     def line(row: list[Any], cell: Callable[[Any, float, bool], str]) -> str:
-        return " & ".join(map(cell, row, widths, numeric)) + r" \\"
+        return " & ".join(map(cell, row, widths, numeric, strict=True)) + r" \\"
 
     numeric = table.numeric
     header, body = line(table.columns, _heading), [line(row, _cell) for row in table.rows]

@@ -21,7 +21,7 @@ class Figure(float):
     is_best = is_significant = False
 
     @classmethod
-    def of(cls, value: float, *, is_best: bool = False, is_significant: bool = False) -> "Figure":
+    def of(cls, value: float, *, is_best: bool = False, is_significant: bool = False) -> Figure:
         figure = cls(value)
         figure.is_best, figure.is_significant = is_best, is_significant
         return figure
@@ -48,7 +48,7 @@ class Table(NamedTuple):
             widths.append(max(heading, min(cells, limit)))
         return widths
 
-    def divided(self, page: float) -> list["Table"]:
+    def divided(self, page: float) -> list[Table]:
         """Return tables that each fit the page's width, and repeat the columns that name a row."""
         widths = [width + GAP for width in self.widths()]
         keys, groups = list(range(self.keys)), list[list[int]]()

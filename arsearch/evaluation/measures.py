@@ -1,5 +1,6 @@
 """Measure rankings as trec_eval 9 does. The usual measures are computed here, and any other by ir-measures."""
 
+import ast
 import re
 from collections.abc import Callable, Iterable, Sequence
 from subprocess import SubprocessError
@@ -40,7 +41,7 @@ def _ndcg(found: Found) -> float:
     return (found.gains / np.log2(found.ranks + 1)).sum() / (ideal / np.log2(np.arange(len(ideal)) + 2)).sum()
 
 
-Formula = Callable[[Found], float]
+type Formula = Callable[[Found], float]
 # By their names in lower case. An @ stands for a cut-off.
 _SYNONYMS: dict[str, Formula] = {
     "precision p@ precision@": lambda found: len(found.ranks) / (found.depth or found.retrieved),
@@ -134,19 +135,33 @@ def _parse(name: str) -> Any:
         ir_measures = import_extra("ir_measures", "measures")
     except MissingExtraError as error:
         raise MissingExtraError(f"the measure {name!r} is none of {_USUAL_NAMES}, so {error}") from None
-    base, at, cutoff = name.partition("@")
-    spellings = {known.lower(): known for known in ir_measures.measures.registry}
     try:
-        measure = ir_measures.parse_measure(spellings.get(base.lower(), base) + at + cutoff)
+        measure = _named({known.lower(): own for known, own in ir_measures.measures.registry.items()}, name)
         measure.validate_params()
         if measure.params.get("cutoff", 1) < 1:
             raise ValueError("a cut-off must be 1 or more")
         ir_measures.evaluator([measure], {"1": {"d": 1}})
-    except (AssertionError, KeyError, NameError, RuntimeError, TypeError, ValueError) as error:
+    except (AssertionError, KeyError, RuntimeError, SyntaxError, TypeError, ValueError) as error:
         raise InputError(
             f"cannot use the measure {name!r} ({_one_line(error)}): name {_USUAL_NAMES}, or one of ir-measures"
         ) from None
     return measure
+
+
+def _named(registry: dict[str, Any], name: str) -> Any:
+    """Read a name such as `P(rel=2)@5`. The parser of ir-measures 0.4 needs classes that Python 3.14 removed."""
+
+    def read(node: ast.expr) -> Any:
+        match node:
+            case ast.Name(base) if base.lower() in registry:
+                return registry[base.lower()]
+            case ast.Call(measure, [], keywords):
+                return read(measure)(**{str(own.arg): ast.literal_eval(own.value) for own in keywords})
+            case ast.BinOp(measure, ast.MatMult(), cutoff):
+                return read(measure) @ ast.literal_eval(cutoff)
+        raise ValueError("there is no such measure")
+
+    return read(ast.parse(name, mode="eval").body)
 
 
 def _one_line(error: Exception) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from arsearch.errors import InputError
 from arsearch.sources.fields import Record
 
-Records = Iterator[tuple[int, Record]]
+type Records = Iterator[tuple[int, Record]]
 
 
 class Origin(Protocol):

@@ -155,7 +155,7 @@ def _part(table: Table) -> str:
 
     def line(row: list[Any]) -> str:
         opening = '<tr class="significant">' if any(map(mark_of, row)) else "<tr>"
-        return f"{opening}{''.join(map(cell, kinds, row))}</tr>\n"
+        return f"{opening}{''.join(map(cell, kinds, row, strict=True))}</tr>\n"
 
     header = "".join(f'<th class="{kind}">{_text(name)}</th>' for name, kind in zip(table.columns, kinds, strict=True))
     # Without the mark, a number after an Arabic name would join it and change sides.

@@ -17,7 +17,7 @@ from arsearch.sources.tables import HEADER_SEARCH_ROWS
 from arsearch.sources.trec import read_trec
 
 # A line number, and the cells up to the last that is filled.
-Row = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 QUERY_ID_NAMES = "query_id qid topic_id question_id رقم_الاستعلام رقم_السؤال"
 
 _WHOLE_WITH_POINT = re.compile(r"\A(\d+)\.0\Z")

@@ -130,7 +130,7 @@ def _systems(design: Design, collection: Collection) -> list[System]:
     return [baseline for baseline in needed if baseline not in systems] + systems
 
 
-Batches = Iterator[tuple[list[str], list[Ranking]]]
+type Batches = Iterator[tuple[list[str], list[Ranking]]]
 
 
 def _rankings(

@@ -27,9 +27,9 @@ WORD_UNITS = ("form", "term", "root")
 WEIGHTED = (*(channel.name for channel in CHANNELS if channel.weight and channel is not CHANNELS[STOP]), VECTOR)
 MAX_SETTINGS = 1000
 
-TermsFunction = Callable[[str], Iterable[Hashable]]
+type TermsFunction = Callable[[str], Iterable[Hashable]]
 # A name, a function, or functions by name.
-Named = str | TermsFunction | Mapping[str, TermsFunction]
+type Named = str | TermsFunction | Mapping[str, TermsFunction]
 
 # The colon of a Windows drive separates nothing.
 _COLON = re.compile(r"(?<!=[A-Za-z]):|:(?![\\/])")
@@ -80,7 +80,7 @@ class System:
     def weights(self) -> dict[str, float]:
         return {key: values[0] for key, values in self.options if key in WEIGHTED}
 
-    def settings(self) -> list["System"]:
+    def settings(self) -> list[System]:
         """Return a system for each combination of its options' values."""
         choices = ([(key, (value,)) for value in values] for key, values in self.options)
         return [replace(self, options=options) for options in itertools.product(*choices)]

@@ -25,7 +25,7 @@ from arsearch.sources.streams import Source, open_source
 from arsearch.sources.tables import ID_LIKE
 
 # A line number, an id and a text.
-Topic = tuple[int, str, str]
+type Topic = tuple[int, str, str]
 
 _ID_NAMES = f"id {QUERY_ID_NAMES} num number المعرف الرقم"
 _TEXT_NAMES = "query query_text question text title topic الاستعلام السؤال النص العنوان الموضوع"

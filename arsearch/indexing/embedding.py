@@ -23,8 +23,8 @@ class Embedding(NamedTuple):
 
     def of(self, entries: Iterable[Entry], settings: Settings) -> Iterator[Entry]:
         """Yield the entries with their vectors. One that comes from another segment has its own."""
-        rest, sizes = iter(entries), set[int]()
-        while batch := list(itertools.islice(rest, DOCUMENTS_AT_ONCE)):
+        sizes = set[int]()
+        for batch in itertools.batched(entries, DOCUMENTS_AT_ONCE, strict=False):
             lacking = [entry.document for entry in batch if entry.vector is None]
             new = iter(self._vectors(lacking, settings) if lacking else ())
             for entry in batch:

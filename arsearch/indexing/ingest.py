@@ -23,7 +23,7 @@ from arsearch.indexing.writer import Writer
 from arsearch.sources import ReadOptions, SourceFile, find_files
 from arsearch.sources.workers import Request, read_files
 
-Progress = Callable[[int], object]  # Called with a number of further documents read.
+type Progress = Callable[[int], object]  # Called with a number of further documents read.
 PROGRESS_STEP = 200
 
 
@@ -50,7 +50,7 @@ class Built(NamedTuple):
     awaiting_ocr: frozenset[str] = frozenset()  # The sources that OCR would give more of.
 
 
-Build = Callable[[list[Task], Path, Settings], Built]
+type Build = Callable[[list[Task], Path, Settings], Built]
 
 
 @dataclass(frozen=True)

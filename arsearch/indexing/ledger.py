@@ -47,7 +47,7 @@ class Record:
 
 
 # By source, the label that segments give the file's documents. That is its first path, and outlasts a move.
-Records = dict[str, Record]
+type Records = dict[str, Record]
 
 
 class Ledger:

@@ -19,7 +19,7 @@ class Lengths(NamedTuple):
     totals: Array  # int64[2, rows]: see `totals_of`
 
     @classmethod
-    def of(cls, table: Array) -> "Lengths":
+    def of(cls, table: Array) -> Lengths:
         """The table (int32) has a column for each document."""
         widths = [int(most).bit_length() for most in table.max(axis=1)]
         rows = [pack(row, width) for row, width in zip(table, widths, strict=True)]

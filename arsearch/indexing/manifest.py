@@ -57,7 +57,7 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
         return _parsed(folder, path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         if was_committed(folder):
             raise DamagedIndexError(f"{path} is missing: restore it from a backup, or index anew elsewhere") from None
         raise MissingIndexError(f"no index at {folder}: create one with arsearch index") from None

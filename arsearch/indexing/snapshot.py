@@ -32,7 +32,7 @@ class Part(Memo):
         live[self.deleted] = False
         return live
 
-    def without(self, documents: Array) -> "Part":
+    def without(self, documents: Array) -> Part:
         return Part(self.segment, np.union1d(self.deleted, documents)) if len(documents) else self
 
     def find(self, ids: Strings) -> Array:
@@ -63,7 +63,7 @@ class Snapshot:
         self.documents = sum(part.documents for part in self.parts)
 
     @classmethod
-    def latest(cls, folder: Path, previous: "Snapshot | None" = None) -> "Snapshot":
+    def latest(cls, folder: Path, previous: Snapshot | None = None) -> Snapshot:
         """Open the last commit, sharing what it can with a previous snapshot."""
         manifest = read_manifest(folder)
         while not previous or manifest != previous.manifest:

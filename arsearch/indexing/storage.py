@@ -9,13 +9,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple
 
 from arsearch.compute.arrayfile import write_arrays
 from arsearch.errors import DamagedIndexError, InputError, LockedIndexError, StorageError
 from arsearch.sources import INDEX_MARKER
 
-T = TypeVar("T")
 LOCK, HOLDER = "write.lock", "write.holder"
 DATA_SUFFIXES = (".segment", ".sources", ".pending")
 DEFAULT_WAIT_SECONDS, QUIET_WAIT_SECONDS = 60.0, 2.0
@@ -30,7 +29,7 @@ class StoredFile(NamedTuple):
     checksum: str
 
 
-def write_synced(path: Path, write: Callable[[BinaryIO], T]) -> T:
+def write_synced[T](path: Path, write: Callable[[BinaryIO], T]) -> T:
     """Create a file, and return only once its contents are on the disk."""
     with path.open("wb") as file:
         result = write(file)

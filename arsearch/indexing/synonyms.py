@@ -9,8 +9,8 @@ from typing import Any
 from arsearch.errors import InputError
 from arsearch.sources.streams import open_source
 
-Synonyms = tuple[tuple[str, ...], ...]
-SynonymSource = str | os.PathLike[str] | Iterable[Iterable[str]]
+type Synonyms = tuple[tuple[str, ...], ...]
+type SynonymSource = str | os.PathLike[str] | Iterable[Iterable[str]]
 # The manifest holds them, so each commit writes them all.
 MAX_CHARACTERS, MAX_MEMBERS, MAX_MEMBER_CHARACTERS = 2_000_000, 200, 200
 _SEPARATOR = re.compile(r"[,،;؛|\t]")

@@ -12,7 +12,7 @@ from arsearch.meaning.embedder import Embedder
 
 UNITS = ("form", "term", "root", "phrase", "keyphrase")
 VECTOR = "vector"  # A unit to search by, but no channel.
-FieldChoice = str | Iterable[str] | Mapping[str, float]
+type FieldChoice = str | Iterable[str] | Mapping[str, float]
 EVERY_FIELD = "*"
 
 
@@ -31,7 +31,7 @@ class Settings:
         tagger: str | None,
         fields: FieldChoice | None = None,
         embedder: Embedder | None = None,
-    ) -> "Settings":
+    ) -> Settings:
         """Return these settings with the given ones, checked, in their place."""
         check_tagger(tagger)
         return Settings(

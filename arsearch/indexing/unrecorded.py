@@ -13,7 +13,7 @@ from arsearch.indexing.writer import Writer
 from arsearch.sources import SourceFile, read_documents
 from arsearch.sources.pdf import PdfJob
 
-Held = dict[str, tuple[Segment, int]]  # Where each of a source's live documents is, by id.
+type Held = dict[str, tuple[Segment, int]]  # Where each of a source's live documents is, by id.
 _log = logging.getLogger(__name__)
 
 

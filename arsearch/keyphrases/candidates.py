@@ -7,8 +7,8 @@ from typing import Self
 from arsearch.keyphrases.gold import comparable
 from arsearch.keyphrases.words import Word, Words
 
-Key = tuple[str, ...]  # A phrase's lemmas.
-Candidates = dict[Key, list[int]]  # Where each occurrence starts. Candidates are in order of first occurrence.
+type Key = tuple[str, ...]  # A phrase's lemmas.
+type Candidates = dict[Key, list[int]]  # Where each occurrence starts. Candidates are in order of first occurrence.
 
 
 class Keyphrase(str):

@@ -5,7 +5,7 @@ import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ from arsearch.analysis.tokens import penn_tag
 from arsearch.analysis.vocabulary import Vocabulary
 from arsearch.keyphrases.surface import as_opening, without_marks
 
-R = TypeVar("R")
-Fields = tuple[str, str]  # A document's title and body.
+type Fields = tuple[str, str]  # A document's title and body.
 
 BATCH_CHARACTERS, BATCH_DOCUMENTS = 2_000_000, 2000
 # A thread keeps its vocabulary between calls until it outgrows one of these.
@@ -131,7 +130,7 @@ class Reader:
 _thread = threading.local()
 
 
-def read_batches(documents: Iterable[Fields], describe: Callable[[Reader, Text], list[R]]) -> Iterator[R]:
+def read_batches[R](documents: Iterable[Fields], describe: Callable[[Reader, Text], list[R]]) -> Iterator[R]:
     """Analyse documents a bounded batch at a time, and yield what `describe` makes of each.
 
     A piece's analysis depends on its letters alone, so reusing a vocabulary changes no result.

@@ -16,8 +16,8 @@ from arsearch.meaning.vectors import MAX_DIMENSIONS, quantised
 
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 DEFAULT, NONE = "default", "none"
-EmbedFunction = Callable[[list[str]], ArrayLike]
-EmbedChoice = bool | str | os.PathLike[str] | EmbedFunction | None
+type EmbedFunction = Callable[[list[str]], ArrayLike]
+type EmbedChoice = bool | str | os.PathLike[str] | EmbedFunction | None
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Embedder:
     may_download: bool = False
 
     @classmethod
-    def chosen(cls, choice: EmbedChoice) -> "Embedder | None":
+    def chosen(cls, choice: EmbedChoice) -> Embedder | None:
         """Return the embedder that a user asks for, or None if none is named."""
         if choice is None:
             return None
@@ -73,7 +73,7 @@ class Embedder:
             count, dimensions = rows.shape
             if count == len(texts) and 0 < dimensions <= MAX_DIMENSIONS and np.isfinite(rows).all():
                 return quantised(rows)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise InputError(
             f"{self.name} must take a list of texts and return a row of up to {MAX_DIMENSIONS:,} numbers for each,"

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from arsearch.errors import InputError, import_extra
 
-Kind = Literal["CrossEncoder", "SentenceTransformer"]
+type Kind = Literal["CrossEncoder", "SentenceTransformer"]
 FUNCTION = "function:"
 TEXTS_AT_ONCE = 8  # Each is padded to the longest, which on a CPU costs more than larger batches save.
 MODELS_KEPT = 4

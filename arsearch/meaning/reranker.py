@@ -13,8 +13,8 @@ from arsearch.meaning.text import for_model
 
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 LEAST_SHARE = 1e-5
-RerankFunction = Callable[[str, list[str]], ArrayLike]
-RerankChoice = bool | str | os.PathLike[str] | RerankFunction | None
+type RerankFunction = Callable[[str, list[str]], ArrayLike]
+type RerankChoice = bool | str | os.PathLike[str] | RerankFunction | None
 
 
 class Reranker:
@@ -36,7 +36,7 @@ class Reranker:
             if np.isfinite(scores).all():
                 are_shares = self.name.startswith(FUNCTION) and scores.min() >= 0 and scores.max() <= 1
                 return np.log((scores + LEAST_SHARE) / (1 - scores + LEAST_SHARE)) if are_shares else scores
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             pass
         raise InputError(f"a reranker must return a number for each of its {len(texts)} texts, not {given!r:.100}")
 

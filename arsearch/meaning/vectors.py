@@ -18,7 +18,7 @@ class Vectors(NamedTuple):
     norms: Array  # float32: 1 for a vector of zeros
 
     @classmethod
-    def of(cls, codes: Array) -> "Vectors":
+    def of(cls, codes: Array) -> Vectors:
         squares = np.einsum("ij,ij->i", codes, codes, dtype=np.int32)
         return cls(codes, np.sqrt(squares.clip(1)).astype(np.float32))
 

@@ -35,7 +35,7 @@ class Field:
         return hash(self.key)
 
     @cached_property
-    def identity(self) -> "Field":
+    def identity(self) -> Field:
         """The field without what a commit changes, by which a segment can keep what it derives for it."""
         return Field(self.key, self.key, self.is_role, (), 0, self.is_month_first)
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from arsearch.analysis.keyboards import has_stray_key
 from arsearch.compute.kernels import collector_paused, expect
-from arsearch.compute.threads import cores, parallel_map, spans
+from arsearch.compute.machine import cores
+from arsearch.compute.threads import parallel_map, spans
 from arsearch.errors import InputError
 from arsearch.indexing.channels import CHANNELS, NO_CHANNEL, level_among
 from arsearch.indexing.snapshot import Snapshot
@@ -69,7 +70,7 @@ USUAL = Options()
 
 
 class Searcher:
-    def __init__(self, snapshot: Snapshot, previous: "Searcher | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, previous: Searcher | None = None) -> None:
         snapshot.manifest.require_this_analyser(snapshot.folder)
         self.engine: Engine = Engine(snapshot, previous.engine if previous else None)
         self._has_synonyms = bool(snapshot.manifest.synonyms)
@@ -86,7 +87,7 @@ class Searcher:
     ) -> Prepared:
         try:
             prepared = self._prepared[unit, model]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             if VECTOR in str(unit).lower() and not self.has_vectors:
                 raise InputError("this index has no vectors: add them with arsearch rebuild --embed MODEL") from None
             prepared = self.engine.prepare(ranking_for(unit, model, self.engine.snapshot.manifest.settings))
@@ -206,6 +207,6 @@ def _depth(k: int, offset: int, documents: int) -> int:
     try:
         if k >= 0 and offset >= 0:
             return min(k.__index__() + offset.__index__(), documents) if k else 0
-    except (TypeError, AttributeError):
+    except TypeError, AttributeError:
         pass
     raise InputError(f"k and offset must be whole numbers, 0 or more, not {k!r} and {offset!r}")

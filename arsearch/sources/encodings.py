@@ -22,7 +22,7 @@ def codec_name(name: str) -> str:
     """Python's own name for an encoding that a user names."""
     try:
         "".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"{name!r} is not an encoding; some are utf-8, windows-1256, iso-8859-6 and cp720") from None
     codec = codecs.lookup(name).name
     return UTF_8 if codec == "utf-8" else codec

@@ -12,9 +12,9 @@ from arsearch.errors import InputError
 from arsearch.sources.encodings import codec_name
 from arsearch.sources.streams import Source
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 # Each with its line or row number.
-Records = Iterable[tuple[int, Record]]
+type Records = Iterable[tuple[int, Record]]
 
 _ARABIC_LETTER = re.compile("[ء-ي]")
 _WORDS = re.compile(r"[^\W\d\0-\x7f]|(?:\b[A-Za-z]++,? ){3}[A-Za-z]")

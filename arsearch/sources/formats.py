@@ -46,7 +46,7 @@ _SUFFIXES = {
     Format.PARQUET: ".parquet",
 }
 _FORMAT_OF_SUFFIX = {suffix: format for format, names in _SUFFIXES.items() for suffix in names.split()}
-_COMPRESSED_SUFFIXES = (".gz", ".xz")
+_COMPRESSED_SUFFIXES = (".gz", ".xz", ".zst")
 
 # Zip archives, Office files from before 2007, and RTF.
 UNREAD_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
@@ -70,7 +70,7 @@ _OPENINGS = {
 
 
 def format_of_name(path: Path) -> Format | None:
-    """The format that a file's suffix names, looking past `.gz` and `.xz`."""
+    """The format that a file's suffix names, looking past that of a compression."""
     if path.suffix.lower() in _COMPRESSED_SUFFIXES:
         path = Path(path.stem)
     return _FORMAT_OF_SUFFIX.get(path.suffix.lower())

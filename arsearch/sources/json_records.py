@@ -6,7 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import IO, Any
 
 import orjson
@@ -226,6 +226,5 @@ def _blocks(stream: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 def _recoded_blocks(source: Source) -> Iterator[bytes]:
-    lines = source.lines()
-    while block := "".join(islice(lines, _BLOCK_LINES)):
-        yield block.encode()
+    for lines in batched(source.lines(), _BLOCK_LINES, strict=False):
+        yield "".join(lines).encode()

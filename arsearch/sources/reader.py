@@ -36,7 +36,7 @@ from arsearch.sources.streams import Source, open_source
 from arsearch.sources.tables import as_number
 from arsearch.sources.xml_records import take_records
 
-Documents = Iterator[tuple[int, Document]]
+type Documents = Iterator[tuple[int, Document]]
 
 _DEFAULTS = ReadOptions()
 _OPENING_CHARACTERS = 4096

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -25,8 +26,7 @@ MAX_EXPANSION_RATIO = 200
 MIN_EXPANSION_LIMIT = 100_000_000
 
 _BUFFER_BYTES = 1 << 16
-_GZIP_MAGIC = b"\x1f\x8b"
-_XZ_MAGIC = b"\xfd7zXZ\0"
+_COMPRESSIONS = {b"\x1f\x8b": gzip, b"\xfd7zXZ\0": lzma, b"\x28\xb5\x2f\xfd": zstd}  # By a file's first bytes.
 
 
 @dataclass
@@ -63,19 +63,20 @@ class Source:
         except Exception as error:
             raise self.fault(f"not a readable {kind}: {error!s:.200}") from None
 
-    def open_raw(self) -> "io.BufferedReader[Any]":
+    def open_raw(self) -> io.BufferedReader[Any]:
         """The bytes as they are stored, for formats that seek."""
         raw: Any = io.FileIO(self.path) if self.content is None else io.BytesIO(self.content)
         return io.BufferedReader(raw, _BUFFER_BYTES)
 
     @contextmanager
-    def open_bytes(self) -> Iterator["io.BufferedReader[Any]"]:
+    def open_bytes(self) -> Iterator[io.BufferedReader[Any]]:
         with self.open_raw() as stream:
-            magic = stream.peek()
-            if not magic.startswith((_GZIP_MAGIC, _XZ_MAGIC)):
+            opening = stream.peek()
+            codec = next((own for magic, own in _COMPRESSIONS.items() if opening.startswith(magic)), None)
+            if codec is None:
                 yield stream
                 return
-            with gzip.open(stream) if magic.startswith(_GZIP_MAGIC) else lzma.open(stream) as expanded:
+            with codec.open(stream) as expanded:
                 yield io.BufferedReader(_Expansion(expanded, self), _BUFFER_BYTES)
 
     @cached_property
@@ -147,7 +148,7 @@ def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Sour
                 name = source.encoding.removesuffix("-sig")
                 cause = f"these bytes are not {name}; mend the file, or name its true encoding with --encoding"
                 raise source.fault(cause, source.first_undecodable_line()) from None
-        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
             raise source.fault(f"damaged compressed data: {error}") from None
         except OSError as error:
             raise source.fault((error.strerror or str(error)).lower()) from None

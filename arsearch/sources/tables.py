@@ -12,7 +12,7 @@ from arsearch.sources.fields import ReadOptions, Record
 from arsearch.sources.streams import Source
 
 # A line or row number, and the cells. An empty cell is "".
-Row = tuple[int, list[Any]]
+type Row = tuple[int, list[Any]]
 
 # The header is among this many of the first rows that are not empty.
 HEADER_SEARCH_ROWS = 30

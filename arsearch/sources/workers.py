@@ -42,7 +42,7 @@ class Request(NamedTuple):
     span: tuple[int, int] | None = None
 
 
-def read_files(requests: Sequence[Request], cores: int) -> Generator[tuple[Documents, PdfJob], None, None]:
+def read_files(requests: Sequence[Request], cores: int) -> Generator[tuple[Documents, PdfJob]]:
     """Give each file's documents. Use them up before asking for the next; its `PdfJob` then has the outcome."""
     slow = deque(at for at, request in enumerate(requests) if _is_slow(request.file))
     spent, pool = 0.0, None
@@ -97,7 +97,7 @@ class _Pool:
             self._answers.append(queue.SimpleQueue())
             self._work.put((request, job, self._answers[-1]))
 
-    def _serve(self, worker: "subprocess.Popen[bytes] | None") -> None:
+    def _serve(self, worker: subprocess.Popen[bytes] | None) -> None:
         with contextlib.suppress(OSError), worker or contextlib.nullcontext():
             while work := self._work.get():
                 request, job, answers = work
@@ -114,7 +114,7 @@ class _Pool:
                 answers.put(None)
 
 
-def _received(answers: "queue.SimpleQueue[Any]", request: Request, job: PdfJob) -> Documents:
+def _received(answers: queue.SimpleQueue[Any], request: Request, job: PdfJob) -> Documents:
     """A worker sends documents and notes, and last the finished job or the file's fault."""
     given = 0
     while (message := answers.get()) is not None:
@@ -139,7 +139,7 @@ def _size(file: SourceFile) -> int:
         return 1
 
 
-def _start_worker() -> "subprocess.Popen[bytes] | None":
+def _start_worker() -> subprocess.Popen[bytes] | None:
     """It imports from where this process does. Ctrl-C does not reach it: the pool stops it."""
     settings = {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))}
     try:

@@ -19,7 +19,7 @@ from arsearch.keyphrases.surface import as_opening, without_marks
 
 REGULARISATION_C = 1.0
 FOLDS = 5
-Examples = tuple[Array, Array]
+type Examples = tuple[Array, Array]
 
 
 def train_keyphrases(collections: Sequence[Sequence[GoldDocument]], output: Path) -> list[float]:

@@ -148,8 +148,8 @@ def concordance_csv(
     rows = csv_rows(index.concordance(parse_query(q), where=given.where(index, filters), match=match, context=context))
 
     def batches() -> Iterator[str]:
-        while batch := "".join(itertools.islice(rows, ROWS_PER_WRITE)):
-            yield batch
+        for batch in itertools.batched(rows, ROWS_PER_WRITE, strict=False):
+            yield "".join(batch)
             index.snapshot.require_unchanged()  # A slow client can make the pause long.
 
     headers = {"Content-Disposition": 'attachment; filename="concordance.csv"'}

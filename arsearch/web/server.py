@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from arsearch.compute.kernels import expect
-from arsearch.compute.threads import cores
+from arsearch.compute.machine import cores
 from arsearch.errors import InputError
 from arsearch.index import Index, open_index
 from arsearch.meaning.reranker import RerankChoice, Reranker

@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection, wait
 from arsearch.errors import ArsearchError
 
 # Makes a warm server, and returns the functions that run it and stop it. It is pickled.
-Preparation = Callable[[], tuple[Callable[[], None], Callable[[], None]]]
+type Preparation = Callable[[], tuple[Callable[[], None], Callable[[], None]]]
 
 
 class Workers:
@@ -45,5 +45,5 @@ def _work(prepare: Preparation, parent: Connection) -> None:
         run()
     except ArsearchError as error:
         raise SystemExit(f"Error: a worker could not start: {error}") from None
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt, BrokenPipeError:
         pass

@@ -23,6 +23,8 @@ TREC_NAMES = {
     "Rprec": "Rprec",
     "Success@1": "success_1",
     "Bpref": "bpref",
+    "P(rel=1)@5": "P_5",
+    "iprec@0.5": "iprec_at_recall_0.50",
 }
 
 

@@ -67,7 +67,7 @@ def test_a_failure_at_any_step_leaves_the_old_commit_or_the_new(failure, build, 
             try:
                 commit(path)
                 assert contents(path) == NEW
-            except (arsearch.StorageError, KeyboardInterrupt):
+            except arsearch.StorageError, KeyboardInterrupt:
                 outcomes.append(contents(path))
         if next(steps) <= failing:
             break

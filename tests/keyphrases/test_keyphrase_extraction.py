@@ -11,13 +11,17 @@ import pytest
 import arsearch
 from arsearch import Document, InputError, extract_keyphrases
 from arsearch.keyphrases import words
+from arsearch.keyphrases.benchmark import missing_package
 from arsearch.keyphrases.extraction import extract_keyphrases_many
 from arsearch.keyphrases.gold import comparable
 from arsearch.keyphrases.methods import METHODS
 
 CORPUS = Path(arsearch.__file__).with_name("sample") / "corpus.jsonl"
 SAMPLE = [json.loads(line) for line in CORPUS.read_text("utf-8").splitlines()[:6]]
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize(
+    "method",
+    [pytest.param(name, marks=pytest.mark.skipif(bool(missing_package(name)), reason="no gensim")) for name in METHODS],
+)
 
 
 def in_full(phrases):

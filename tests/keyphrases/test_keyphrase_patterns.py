@@ -1,9 +1,11 @@
 import math
+import sys
 
 import numpy as np
 import pytest
 
 from arsearch import InputError, extract_keyphrases
+from arsearch.errors import MissingExtraError
 from arsearch.keyphrases.extraction import extract_keyphrases_many
 from arsearch.keyphrases.frequencies import Frequencies
 from arsearch.keyphrases.methods.patterns import tag_patterns
@@ -20,6 +22,8 @@ def scores(phrases):
 
 @pytest.fixture(params=["vectors.txt", "vectors.bin"])
 def vectors(request, tmp_path):
+    pytest.importorskip("gensim")
+
     def row(values):
         is_text = request.param.endswith(".txt")
         return " ".join(map(str, values)).encode() if is_text else np.array(values, "<f4").tobytes()
@@ -62,6 +66,8 @@ def test_hybrid_divides_by_the_distance(vectors):
 
 
 def test_training_follows_the_seed():
+    pytest.importorskip("gensim")
+
     def run(seed):
         return scores(extract_keyphrases("ضوء الشمس. ماء البحر. وجه القمر", method="word2vec", seed=seed))
 
@@ -70,10 +76,17 @@ def test_training_follows_the_seed():
 
 @pytest.mark.parametrize("content", [None, b"", b"not vectors", b"3 2\nword 1 2\n", b"\xff\xfe\x00"])
 def test_bad_vectors_are_named(tmp_path, content):
+    pytest.importorskip("gensim")
     if content is not None:
         (tmp_path / "bad.txt").write_bytes(content)
     with pytest.raises(InputError, match=r"bad\.txt"):
         extract_keyphrases("الشمس", method="word2vec", vectors=tmp_path / "bad.txt")
+
+
+def test_without_gensim_the_way_to_install_it_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    with pytest.raises(MissingExtraError, match="scripts/install-gensim"):
+        extract_keyphrases("ضوء الشمس", method="word2vec")
 
 
 def test_kpminer_weights():

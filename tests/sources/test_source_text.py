@@ -4,6 +4,7 @@ import json
 import lzma
 import random
 import sys
+from compression import zstd
 
 import pytest
 
@@ -14,7 +15,7 @@ from arsearch.sources import SourceFile, plain, read_documents, read_text, strea
 TEXT = "تحفظ المكتبات المخطوطات القديمة في خزائن مغلقة.\nويقرأ الباحثون صورها، فتسلم الأصول من التلف."
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, zstd.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256", "iso8859-6"])
 def test_every_encoding_and_compression_gives_the_same_text(read, encoding, pack):
     assert read("a.txt", pack(TEXT.replace("\n", "\r\n").encode(encoding))) == [Document("a.txt", TEXT)]
@@ -54,10 +55,11 @@ def test_damaged_utf_8_is_reported_and_not_read_as_another_encoding(read):
         ("a.txt", " \n", "holds no documents"),
         ("a.txt", random.Random(1).randbytes(5000), "not text"),
         ("a.txt.gz", gzip.compress(TEXT.encode())[:-12], "damaged compressed data"),
+        ("a.txt.zst", zstd.compress(TEXT.encode())[:-12] + bytes(12), "damaged compressed data"),
         ("a.rtf", r"{\rtf1 x}", "not one that arsearch reads"),
         ("a\x1b[2J\n.txt", "", r"a\\x1b\[2J\\n\.txt"),
     ],
-    ids=["blank", "binary", "truncated", "rtf", "control-characters"],
+    ids=["blank", "binary", "truncated", "overwritten", "rtf", "control-characters"],
 )
 def test_a_faulty_file_is_named_with_its_cause(read, name, content, cause):
     with pytest.raises(InputError, match=cause):

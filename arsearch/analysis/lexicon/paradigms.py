@@ -20,7 +20,7 @@ from arsearch.analysis.grammar import (
 from arsearch.analysis.lexicon.lemmas import WORD, Lemma
 
 # A host word, its inflection, what it accepts around it, and its cost given the lemma.
-Host = tuple[str, int, int, int]
+type Host = tuple[str, int, int, int]
 
 NOMINAL = NOMINAL_PROCLITICS | FREE | BOUND
 WITHOUT_PRONOUN = NOMINAL & ~BOUND

@@ -45,7 +45,7 @@ class Column:
     @cached_property
     def values(self) -> list[Value]:
         texts = self._texts.texts(np.arange(self._first, self._first + len(self.kinds)))
-        return list(map(Value, map(Kind, self.kinds.tolist()), texts, *self.readings.T.tolist()))
+        return list(map(Value, map(Kind, self.kinds.tolist()), texts, *self.readings.T.tolist(), strict=True))
 
     @cached_property
     def is_numeric(self) -> bool:

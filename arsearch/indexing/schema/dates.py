@@ -84,7 +84,7 @@ def _to_utc(year: int, month: int, day: int, time: float, zone: str) -> float:
     days, utc_time = divmod(time - (-60 if "-" in zone else 60) * (60 * int(hours) + int(minutes)), DAY)
     try:
         utc = datetime.date(year, month, day) + datetime.timedelta(days)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0.0
     return _moment(utc.year, utc.month, utc.day, utc_time) - _moment(year, month, day, time)
 

@@ -17,7 +17,7 @@ TITLE_WEIGHT, MAKER_WEIGHT = 2.0, 2.0
 _MAKERS = frozenset(map(field_key, ("author", "authors", "creator", "writer", "مؤلف", "مؤلفون", "كاتب", "اسم المؤلف")))
 _ID_NAME = re.compile(r"(?:^|[\s_.-])(?i:id|ids|uuid|guid)$|[a-z]I[dD]s?$")
 
-Scalar = str | int | float
+type Scalar = str | int | float
 
 
 def scalars(value: Any, name: str = "") -> Iterator[tuple[str, Scalar]]:

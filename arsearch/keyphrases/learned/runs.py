@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
     ending: Array  # The candidates that end at the current word, by length, then where each starts.
 
     @classmethod
-    def for_tokens(cls, tokens: int) -> "Candidates":
+    def for_tokens(cls, tokens: int) -> Candidates:
         size = MAX_WORDS * tokens
         rows, occurrences = np.empty((size, WITH_PRONOUN + 1), np.int32), np.empty((size, 2), np.int32)
         return cls(rows, np.empty(4 * size, np.int32), occurrences, np.empty((2, MAX_WORDS), np.int32))

@@ -11,8 +11,8 @@ from arsearch.retrieval.query.tree import AllOf, AnyOf, Either, Group, Node, Not
 from arsearch.retrieval.query.words import Word, words_of
 from arsearch.retrieval.ranking.engine import Engine
 
-Choices = tuple[tuple[str, float], ...]
-Lemmas = tuple[str, ...]
+type Choices = tuple[tuple[str, float], ...]
+type Lemmas = tuple[str, ...]
 WEIGHT = 0.8  # Other things being equal, the word that was typed comes first.
 MAX_ADDED = 256  # To one query. Words that come after that are searched as they are.
 
@@ -63,7 +63,8 @@ class _Widener:
         """The longest member wins. A synonym of a phrase stands in for each of its words, and counts as they do."""
         typed, first = list(TYPED_WORD.finditer(text)), 0
         while first < len(typed):
-            lemmas, longest, stop = Lemmas(), Lemmas(), first + 1
+            lemmas: Lemmas = ()
+            longest, stop = lemmas, first + 1
             for last in range(first, len(typed)):
                 lemmas += _lemmas(self.words_of(typed[last][0]))
                 is_parted = last > first and not text[typed[last - 1].end() : typed[last].start()].isspace()

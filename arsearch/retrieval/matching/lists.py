@@ -52,7 +52,7 @@ class Lists(NamedTuple):
     live: Array  # bool, or empty if none is deleted
 
     @classmethod
-    def of(cls, position: int, part: Part) -> "Lists":
+    def of(cls, position: int, part: Part) -> Lists:
         segment, live = part.segment, part.live if len(part.deleted) else NO_FLAGS
         return cls(position, segment.size, segment.keys, segment.unchecked_postings, NO_POSTINGS, part.deleted, live)
 
@@ -80,13 +80,13 @@ class Places(NamedTuple):
     spare: Array  # int64[SPARE]
 
     @classmethod
-    def new(cls, parts: int, rows: int) -> "Places":
+    def new(cls, parts: int, rows: int) -> Places:
         return cls(np.empty((parts, rows), PLACE), np.empty(parts * rows, np.int64), np.empty(SPARE, np.int64))
 
     def keys_in(self, part: int) -> Array:
         return self.keys[part * self.lists.shape[1] :]
 
-    def copy(self, parts: int, rows: int) -> "Places":
+    def copy(self, parts: int, rows: int) -> Places:
         """Return the rows that are in use, in arrays of their own."""
         keys = self.keys.reshape(self.lists.shape)[:parts, :rows].flatten()
         return Places(copy_of(self.lists[:parts, :rows]).reshape(parts, rows), keys, self.spare)

@@ -9,7 +9,7 @@ from arsearch.retrieval.query.plan import Plan
 from arsearch.retrieval.query.planner import LACKS_WORD, plan_leaves
 
 MAX_KEPT_WORDS = 1000
-Planned = tuple[Plan, Places, int]  # With what was found: see `planner`.
+type Planned = tuple[Plan, Places, int]  # With what was found: see `planner`.
 
 
 class _Local(threading.local):

@@ -60,7 +60,7 @@ class Reader(NamedTuple):
     @classmethod
     def of(
         cls, segment: Segment, scopes: Sequence[Field], places: Places, part: int, document: int | None = None
-    ) -> "Reader":
+    ) -> Reader:
         """Given a document, it may read only that."""
         text = segment.text if document is None else segment.text_of(segment.spans_of(document))
         flags = searched = segment.is_searched

@@ -20,7 +20,7 @@ class Scratch(NamedTuple):
     listed: Array  # int64: twice as many places as documents
 
     @classmethod
-    def new(cls, documents: int) -> "Scratch":
+    def new(cls, documents: int) -> Scratch:
         found, listed = np.empty(BATCH, np.int64), np.empty(2 * documents + BLOCK, np.int64)
         return cls(lanes_of(np.int32), lanes_of(np.int32), found, np.zeros(documents + BLOCK, bool), listed)
 

@@ -29,7 +29,7 @@ class Draft(NamedTuple):
     alternatives: Array
 
     @classmethod
-    def new(cls, keys: int) -> "Draft":
+    def new(cls, keys: int) -> Draft:
         alternatives = np.empty((MAX_ALTERNATIVES, ALTERNATIVE_COLUMNS), np.int32)
         return cls(
             np.zeros(1, _PROGRESS), np.empty(keys, np.int64), np.empty((CHANNEL_COUNT, 2), np.int64), alternatives

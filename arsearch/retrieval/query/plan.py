@@ -112,7 +112,7 @@ class Plan(NamedTuple):
     keys: Strings
 
     @classmethod
-    def of(cls, queries: Sequence[Iterable[Clause]]) -> "Plan":
+    def of(cls, queries: Sequence[Iterable[Clause]]) -> Plan:
         """Make a plan of clauses alone. A clause without a group is dropped if an earlier one names its list."""
         keys: dict[str, int] = {}
         rows: list[tuple[int | float, ...]] = []
@@ -124,14 +124,14 @@ class Plan(NamedTuple):
         return cls._with(np.array(ranges, QUERY), np.array(rows, CLAUSE), Strings.of([key.encode() for key in keys]))
 
     @classmethod
-    def of_keys(cls, keys: Strings, channel: int) -> "Plan":
+    def of_keys(cls, keys: Strings, channel: int) -> Plan:
         """Make a plan of one query, for each of some keys in a channel."""
         clauses = np.zeros(keys.length, CLAUSE)
         clauses["channel"], clauses["first"], clauses["second"] = channel, np.arange(keys.length), NO_SECOND
         return cls._with(np.array([(0, len(clauses), 0, 0, 0, 1.0)], QUERY), clauses, keys)
 
     @classmethod
-    def _with(cls, queries: Array, clauses: Array, keys: Strings) -> "Plan":
+    def _with(cls, queries: Array, clauses: Array, keys: Strings) -> Plan:
         leaves, words, choices, needs = (np.zeros(0, kind) for kind in (LEAF, WORD, CHOICE, NEED))
         return cls(
             queries, leaves, words, choices, needs, clauses, np.array([len(queries), 0, 0, 0, 0, len(clauses)]), keys
@@ -142,13 +142,13 @@ class Plan(NamedTuple):
         """As many as it has clauses or keys."""
         return max(self.sizes.item(CLAUSES), self.keys.size.item())
 
-    def copy(self) -> "Plan":
+    def copy(self) -> Plan:
         """Return a plan with arrays of its own, and no spare rows."""
         tables = [copy_of(table[:size]) for table, size in zip(self[:-2], self.sizes.tolist(), strict=True)]
         data, offsets, slots, size = self.keys.trimmed(keep_slots=False)
         return Plan._make([*tables, self.sizes.copy(), Strings(data.copy(), offsets.copy(), slots.copy(), size)])
 
-    def extended(self, clauses: Iterable[Clause]) -> "Plan":
+    def extended(self, clauses: Iterable[Clause]) -> Plan:
         """Return a copy of a plan of one query, with more clauses, all yet to be counted."""
         plan, known = self.copy(), {clause.identity for clause in self.ranking_clauses()}
         keys = {key: number for number, key in enumerate(plan.keys.texts())}

@@ -7,8 +7,8 @@ from arsearch.errors import InputError
 
 MAX_QUERY_CHARACTERS = 20_000
 IN_ORDER = -1
-Level = Literal["term", "form", "root", "prefix"]
-Node = Any  # One of the classes below, or a resolved condition.
+type Level = Literal["term", "form", "root", "prefix"]
+type Node = Any  # One of the classes below, or a resolved condition.
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -24,7 +24,7 @@ class Ids(NamedTuple):
     recent: Strings
 
     @classmethod
-    def of(cls, segments: Sequence[Segment], previous: "tuple[Sequence[Segment], Ids] | None") -> "Ids":
+    def of(cls, segments: Sequence[Segment], previous: tuple[Sequence[Segment], Ids] | None) -> Ids:
         settled = _settled(segments)
         is_known = previous is not None and _settled(previous[0]) == settled
         return cls(

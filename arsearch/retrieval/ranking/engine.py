@@ -27,7 +27,7 @@ from arsearch.retrieval.ranking.selection import Task, Workspace, offer_document
 from arsearch.retrieval.ranking.weights import Scorer, weigh
 
 # Scores and document numbers, best first. A snapshot numbers its documents segment after segment.
-Ranked = tuple[list[float], list[int]]
+type Ranked = tuple[list[float], list[int]]
 USUAL_CLAUSES, USUAL_PLACES = 2048, 2048
 SECONDS_PER_POSTING = 3e-6  # Interpreted.
 NO_NORMS = np.zeros(0, np.float32)
@@ -67,7 +67,7 @@ _local = _Local()
 
 
 class Engine(Memo):
-    def __init__(self, snapshot: Snapshot, previous: "Engine | None" = None) -> None:
+    def __init__(self, snapshot: Snapshot, previous: Engine | None = None) -> None:
         super().__init__()
         self.snapshot, self.parts, self.fields = snapshot, snapshot.parts, LiveFields(snapshot)
         self.segments: list[Segment] = [part.segment for part in self.parts]

@@ -55,7 +55,7 @@ class Ranking:
         """Whether a one-word query matches the phrases that contain the word."""
         return any(CHANNELS[c].has_pairs for c in self.channels) and not (self.is_default and self.has_level)
 
-    def only(self, channel: int) -> "Ranking":
+    def only(self, channel: int) -> Ranking:
         return replace(self, weights=tuple(w * (c == channel) for c, w in enumerate(self.weights)), long_query=0)
 
     def policy(self, mean_lengths: Sequence[float], indexed: Container[int]) -> Array:
@@ -71,7 +71,7 @@ class Ranking:
             rows.append((*flags, weight, *saturation, COMMONNESS * self.is_default))
         return np.array(rows, POLICY)
 
-    def tuned(self, k1: float | None, b: float | None, weights: Mapping[str, float] | None) -> "Ranking":
+    def tuned(self, k1: float | None, b: float | None, weights: Mapping[str, float] | None) -> Ranking:
         """Return the ranking with other parameters, and other weights for some of its channels."""
         chosen = list(self.weights)
         for name, weight in (weights or {}).items():

@@ -26,7 +26,7 @@ class Candidates(NamedTuple):
     words: Array  # int64: a bit for each query word that it has
 
     @classmethod
-    def new(cls, documents: int) -> "Candidates":
+    def new(cls, documents: int) -> Candidates:
         kinds = np.int32, np.float64, np.float64, np.float64, np.float64, np.float64, np.int64
         return cls(np.zeros(documents + BLOCK, np.uint16), *(lanes_of(kind, BATCH + 2 * BLOCK) for kind in kinds))
 

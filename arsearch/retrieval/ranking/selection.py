@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
     scratch: Scratch
 
     @classmethod
-    def new(cls, clauses: int, documents: int) -> "Workspace":
+    def new(cls, clauses: int, documents: int) -> Workspace:
         cursors, finalists = np.empty(clauses + 1, CURSOR), np.empty(documents + 1, np.int64)
         return cls(cursors, Sieve.new(documents), finalists, Candidates.new(documents), Scratch.new(0))
 

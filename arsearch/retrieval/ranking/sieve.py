@@ -53,7 +53,7 @@ class Sieve(NamedTuple):
     gains: Array  # uint16[BLOCK]
 
     @classmethod
-    def new(cls, documents: int) -> "Sieve":
+    def new(cls, documents: int) -> Sieve:
         chunks = documents // BLOCK + 2
         cells, is_touched = lanes_of(np.uint16, chunks * BLOCK), lanes_of(np.uint8, chunks + BLOCK)
         survivors = np.empty(documents + 1, np.int64)

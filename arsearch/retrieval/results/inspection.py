@@ -36,7 +36,7 @@ class WeightedPhrase(NamedTuple):
 class Matrix(NamedTuple):
     """A row for each document, in the order of `ids`, and a column for each unit of `vocabulary`."""
 
-    matrix: "csr_matrix"
+    matrix: csr_matrix
     vocabulary: list[str]
     ids: list[str]
 
@@ -65,7 +65,7 @@ def postings(request: Request) -> list[Posting]:
         units, documents, tfs = units[chosen], documents[chosen], tfs[chosen]
         highest, idf = inverted.max_tfs[position][documents], inverted.idf[units]
         numbers = (column.tolist() for column in (tfs, highest, inverted.df[units], idf, tfs / highest * idf))
-        rows += map(Posting, inverted.names(units), map(ids.text, documents.tolist()), *numbers)
+        rows += map(Posting, inverted.names(units), map(ids.text, documents.tolist()), *numbers, strict=True)
     return sorted(rows, key=lambda row: (row.key, -row.weight, row.document))
 
 
@@ -90,7 +90,9 @@ def weighted_phrases(engine: Engine, top: int | None, threshold: float | None) -
     units = np.flatnonzero(weights >= (threshold or 0))
     if top and top < len(units):
         units = units[weights[units] >= np.partition(weights[units], -top)[-top]]
-    phrases = map(WeightedPhrase, inverted.names(units), weights[units].tolist(), inverted.df[units].tolist())
+    phrases = map(
+        WeightedPhrase, inverted.names(units), weights[units].tolist(), inverted.df[units].tolist(), strict=True
+    )
     return sorted(phrases, key=lambda phrase: (-phrase.weight, -phrase.df, phrase.phrase))[:top]
 
 

@@ -10,7 +10,7 @@ from arsearch.retrieval.ranking.engine import Engine, Ranked
 from arsearch.retrieval.request import Request
 from arsearch.retrieval.results.ordering import Leading, Order, order_of
 
-Sort = str | Sequence[str]
+type Sort = str | Sequence[str]
 
 
 def parse_sort(sort: Sort) -> list[tuple[str, bool]]:

@@ -55,7 +55,7 @@ def open_layers(source: Source, judge: Judge) -> Iterator[tuple[str, Iterator[La
             document = Document(stream, password="")
         except PDFEncryptionError:
             raise source.fault("it is encrypted; save a copy without the password") from None
-        except (PDFException, StopIteration, IndexError):
+        except PDFException, StopIteration, IndexError:
             raise source.fault("not a readable PDF: it is damaged, or cut short") from None
         if document.buffer.rfind(b"startxref") < document.buffer.rfind(b"endobj"):
             raise source.fault("not a readable PDF: it is cut short")

@@ -14,8 +14,8 @@ from statistics import median
 from arsearch.sources.pdf.direction import is_right_to_left, kinds_of
 from arsearch.sources.pdf.lines import Line, Run, read_line
 
-Block = list[Run]
-Extent = tuple[float, float]
+type Block = list[Run]
+type Extent = tuple[float, float]
 
 # In ems.
 _GUTTER = 0.6
@@ -168,7 +168,7 @@ def _is_prose(rows: list[Block]) -> bool:
 def _rhymes(columns: list[list[Block]]) -> bool:
     """A poem stands in two columns, but is read across. Its verses rhyme, or else the two halves of each do."""
     second, first = ([_rhyme(row) for row in rows] for rows in (columns[0], columns[-1]))
-    rhyming = max(Counter(second).most_common(1)[0][1], sum(map(str.__eq__, first, second)))
+    rhyming = max(Counter(second).most_common(1)[0][1], sum(map(str.__eq__, first, second, strict=False)))
     return rhyming > 0.7 * len(second)
 
 

@@ -63,7 +63,7 @@ def _needs_ocr(layer: Layer) -> bool:
     return is_scan or layer.quality < Quality.SOUND or not (layer.text or layer.is_blank)
 
 
-def _with_ocr(source: Source, layers: Iterable[Layer], threads: int) -> Generator[tuple[Layer, str | None], None, None]:
+def _with_ocr(source: Source, layers: Iterable[Layer], threads: int) -> Generator[tuple[Layer, str | None]]:
     """Give each layer in order, with what OCR reads on its page if that is needed. No threads, no OCR."""
     waiting: deque[tuple[Layer, Future[str] | None]] = deque()
 

@@ -37,7 +37,7 @@ class Quality(IntEnum):
     GARBLED, DOUBTFUL, SOUND = range(3)
 
     @classmethod
-    def of(cls, sense: float) -> "Quality":
+    def of(cls, sense: float) -> Quality:
         return cls((sense >= _GARBLED) + (sense >= _SOUND))
 
 
