@@ -37,7 +37,7 @@ def decode_json(data: bytes | bytearray | memoryview | str) -> Any:
         if not has_huge_float(value):
             return value
     except orjson.JSONDecodeError as error:
-        if "infinity" not in error.msg:
+        if "infinity" not in error.msg and "depth" not in error.msg:  # These are its limits, and not JSON's.
             raise
     return json.loads(bytes(data) if isinstance(data, memoryview) else data)
 

@@ -92,9 +92,9 @@ def _exact_objects(lines: list[bytes], block: bytes) -> list[Record]:
     """The records, if each line is an object that orjson reads without loss, as nearly all are. Otherwise none."""
     try:
         values = list(map(orjson.loads, lines))
-    except ValueError:
+        return values if set(map(type, values)) == {dict} and _is_exact(values, block) else []
+    except ValueError, RecursionError:
         return []
-    return values if set(map(type, values)) == {dict} and _is_exact(values, block) else []
 
 
 def _line_by_line(source: Source, lines: list[bytes], first_line: int) -> Iterator[tuple[int, Record]]:

@@ -24,7 +24,7 @@ TREC_NAMES = {
     "Success@1": "success_1",
     "Bpref": "bpref",
     "P(rel=1)@5": "P_5",
-    "iprec@0.5": "iprec_at_recall_0.50",
+    "nDCG(dcg='log2')@3": "ndcg_cut_3",
 }
 
 

@@ -65,9 +65,9 @@ def test_a_mistyped_field_name_is_refused(read, role):
     [
         ('{"text": "أ', "malformed JSON"),
         ("5", "a record must be a JSON object"),
-        ('{"a":' * 5000 + "1" + "}" * 5000, ".*nested more than"),
+        *(('{"x":0.5,"a":' * depth + "1" + "}" * depth, ".*nested more than") for depth in (200, 1020, 5000, 500_000)),
     ],
-    ids=range(3),
+    ids=range(6),
 )
 def test_a_bad_record_is_reported_with_its_line(read, line, cause):
     with pytest.raises(InputError, match=rf"a\.jsonl:2: {cause}"):

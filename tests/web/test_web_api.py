@@ -10,7 +10,7 @@ import shutil
 import socket
 import threading
 
-import httpx
+import httpx2
 import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
@@ -324,7 +324,7 @@ def test_a_worker_answers_on_the_same_port_and_ends_with_its_server(small_index)
     server = Server(small_index, "127.0.0.1", 0, name="مكتبة", workers=2)
     server.wait_for_workers()
     (worker,) = [own for own in multiprocessing.active_children() if own.name == "arsearch worker"]
-    assert httpx.get(server.url + "api/info", timeout=60, trust_env=False).json()["name"] == "مكتبة"
+    assert httpx2.get(server.url + "api/info", timeout=60, trust_env=False).json()["name"] == "مكتبة"
     server.stop()
     server.run()
     worker.join(60)
