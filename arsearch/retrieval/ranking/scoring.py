@@ -83,14 +83,18 @@ def _row_of_longest(cursors: Array) -> int:
 
 @helper
 def _read(lists: Lists, cursor: Row, candidates: Candidates, scratch: Scratch) -> None:
-    """The tfs of other documents all land in slot 0, which is quicker than to tell them apart."""
-    postings, origin = postings_of(lists, cursor), cursor.origin
+    """A block's slots are all fetched before any is used, so that their waits for memory overlap."""
+    postings, origin, lanes = postings_of(lists, cursor), cursor.origin, scratch.lanes
     prefetch_list(postings, cursor.begin, cursor.end)
     for block in blocks_of(cursor.begin, cursor.end):
-        read_documents(postings, block, origin, lists.documents, scratch.lanes)
+        read_documents(postings, block, origin, lists.documents, lanes)
         read_tfs(postings, block, scratch.tfs)
         for i in range(BLOCK):
-            candidates.tfs[candidates.slots[scratch.lanes[i]]] = scratch.tfs[i]
+            lanes[i] = candidates.slots[lanes[i]]
+        chosen = at_least(lanes, 0, 1)
+        while chosen:
+            i, chosen = lowest_bit(chosen), chosen & (chosen - 1)
+            candidates.tfs[lanes[i]] = scratch.tfs[i]
 
 
 @helper
