@@ -40,11 +40,15 @@ class MissingExtraError(ArsearchError):
     """A feature needs an optional package that is not installed."""
 
 
+def installer_of(extra: str) -> str:
+    # pip cannot build gensim as it is released.
+    command = "scripts/install-gensim" if extra == "word2vec" else f'pip install ".[{extra}]"'
+    return f"{command} in a clone of arsearch"
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional package, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise MissingExtraError(
-            f'this needs {module.partition(".")[0]}: run pip install ".[{extra}]" in a clone of arsearch'
-        ) from error
+        raise MissingExtraError(f"this needs {module.partition('.')[0]}: run {installer_of(extra)}") from error

@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from arsearch.compute.kernels import pinned
+from arsearch.errors import installer_of
 from arsearch.keyphrases.gold import GoldDocument, comparable
 from arsearch.keyphrases.methods import METHODS, configured
 from arsearch.keyphrases.methods.som import FEATURE_SETS
 from arsearch.keyphrases.methods.textrank import DIRECTIONS, VERTICES
-from arsearch.keyphrases.vectors import INSTALL_GENSIM
 from arsearch.keyphrases.words import Fields
 
 CUTOFFS = (5, 10, 20)
@@ -22,7 +22,7 @@ SYSTEMS = (*METHODS, BASELINE)
 # Times are those of compiled kernels, as in a long-lived process, unless the gold file is a toy.
 MAX_INTERPRETED_CHARACTERS = 5000
 PACKAGES = {"word2vec": "gensim", "hybrid": "gensim", BASELINE: "yake"}
-INSTALLERS = {"gensim": INSTALL_GENSIM, "yake": "pip install yake"}
+INSTALLERS = {"gensim": installer_of("word2vec"), "yake": "pip install yake"}
 
 
 class System(NamedTuple):

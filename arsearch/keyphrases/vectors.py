@@ -1,28 +1,25 @@
 """Word vectors through gensim, trained on a collection or loaded, and a phrase's similarity to its title."""
 
 import functools
-import importlib
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
 from arsearch.analysis.alphabet import fold
 from arsearch.compute.kernels import Array
-from arsearch.errors import InputError, MissingExtraError
+from arsearch.errors import InputError, import_extra
 from arsearch.keyphrases.candidates import Candidates, Key
 from arsearch.keyphrases.words import Word, Words
 
 type Vectors = Callable[[Word], Array | None]
-INSTALL_GENSIM = "scripts/install-gensim in a clone of arsearch"
 MAX_SENTENCE_WORDS = 10_000  # gensim ignores the rest of a longer one.
 
 
 def train_vectors(collection: Sequence[Words], seed: int) -> Vectors:
     """Train skip-gram vectors of lemmas. One thread, since several would make the result vary."""
-    models = _gensim()
+    models = import_extra("gensim.models", "word2vec")
     lemmas = ([word.lemma for word in own if not word.is_stop] for words in collection for own in words.sentences())
     sentences = [own[at : at + MAX_SENTENCE_WORDS] for own in lemmas for at in range(0, len(own), MAX_SENTENCE_WORDS)]
     if not sentences:
@@ -40,7 +37,7 @@ def load_vectors(path: str | os.PathLike[str]) -> Vectors:
 
 @functools.lru_cache(maxsize=1)
 def _load(path: Path, modified: int) -> Vectors:
-    models = _gensim()
+    models = import_extra("gensim.models", "word2vec")
     try:
         table = models.KeyedVectors.load_word2vec_format(path, binary=".bin" in map(str.lower, path.suffixes))
     except (ValueError, EOFError, OSError, MemoryError) as error:
@@ -52,13 +49,6 @@ def _load(path: Path, modified: int) -> Vectors:
         return next((table[spelling] for spelling in spellings if spelling in table), None)
 
     return vector
-
-
-def _gensim() -> ModuleType:
-    try:
-        return importlib.import_module("gensim.models")
-    except ImportError as error:
-        raise MissingExtraError(f"this needs gensim: run {INSTALL_GENSIM}") from error
 
 
 def title_similarities(document: Words, candidates: Candidates, vectors: Vectors) -> dict[Key, float]:
